@@ -1,6 +1,6 @@
 """`python -m sklnoise` is the `sklnoise` command."""
 
-from sklnoise.cli import main
+from sklnoise.cli import run_program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(run_program())

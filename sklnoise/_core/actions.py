@@ -8,6 +8,8 @@ from sklnoise._core.containers import take_rows, with_labels_of, with_tags
 from sklnoise._core.labels import read_tags
 
 ACTIONS = ("relabel", "drop", "weight")
+WEIGHT_COLUMN = "label_weight"
+"""The column that "weight" adds to a file or a partitioned table."""
 
 
 class Cleaned(NamedTuple):

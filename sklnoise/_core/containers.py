@@ -1,11 +1,20 @@
 """Cut and rewrite the caller's containers, returning new ones of the same kind."""
 
+from collections.abc import Sized
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals.dependencies import is_pandas_like_dataframe, is_pandas_like_series
 from scipy import sparse
+
+
+def count_rows(value: Any) -> int | None:
+    """Return the length of an array, matrix, frame or list, and None for anything else."""
+    if hasattr(value, "shape"):
+        return value.shape[0] if value.shape else None
+    is_array = isinstance(value, list | tuple | range) or hasattr(value, "__array__")
+    return len(value if isinstance(value, Sized) else np.asarray(value)) if is_array else None
 
 
 def take_rows(container: Any, rows: np.ndarray) -> Any:
@@ -44,3 +53,18 @@ def with_tags(Y: Any, tags: np.ndarray) -> Any:
     if isinstance(Y, list | tuple):
         return type(Y)(tags.tolist())
     return tags.astype(np.asarray(Y).dtype)
+
+
+def with_arrow_cells(column: Any, rows: Any, values: Any) -> Any:
+    """Return a pyarrow column with `values` at `rows`.
+
+    Appending and taking keeps any type, and a dictionary's order.
+    """
+    import pyarrow as pa
+
+    if not len(rows):
+        return column
+    sources = np.arange(len(column))
+    sources[rows] = len(column) + np.arange(len(rows))
+    appended = pa.array(values).cast(column.type)
+    return pa.chunked_array([*column.chunks, appended], column.type).take(sources)

@@ -101,13 +101,16 @@ def read_groups(groups: Any, n_rows: int) -> np.ndarray:
     return codes
 
 
-def by_first_appearance(codes: np.ndarray) -> np.ndarray:
-    """Return `rank`, such that `rank[codes]` numbers the classes as they first appear.
-
-    Ties and random draws made on these numbers do not depend on the names of the classes.
-    `scores[:, rank]` puts columns so numbered back in the order of the sorted classes.
-    """
-    return np.unique(codes, return_index=True)[1].argsort().argsort()
+def codes_among(classes: np.ndarray, values: Any, name: str, known_to: str = "y") -> np.ndarray:
+    """Return the position in `classes` of each of `values`, which the caller passed as `name`."""
+    code_of = {label: code for code, label in enumerate(classes.tolist())}
+    values = np.atleast_1d(list(values) if isinstance(values, set) else values).tolist()
+    if unknown := [value for value in values if value not in code_of]:
+        raise ValueError(
+            f"{name} has labels that {known_to} has not: {unknown[:5]}. Check their spelling and "
+            f"type against the classes, which begin {classes.tolist()[:5]}."
+        )
+    return np.array([code_of[value] for value in values], dtype=np.intp)
 
 
 def check_cells(n_rows: int, n_columns: int, columns: str = "classes") -> None:

@@ -6,10 +6,11 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from sklnoise._core.threads import row_blocks
+from sklnoise._core.threads import map_threads, row_blocks
 
 _SAMPLE_CELLS = 4_000_000
-_BLOCK_CELLS = 1_000_000
+_LEAST_SAMPLE_ROWS = 5000
+_BLOCK_CELLS = 100_000
 _TAIL = 0.025
 _FENCE = 1.0
 """Cells further outside the central 95% than this many times its width are pulled in to there."""
@@ -20,7 +21,8 @@ class Scaling:
     """Clips outlying cells, centres, and divides by max(standard deviation, range / 6).
 
     The range keeps rare one-hot columns from dominating distances. Missing cells become the
-    centre. Sparse input is only divided, by each column's largest magnitude, so it stays sparse.
+    centre. Sparse input is not centred, and is divided
+    by each column's largest magnitude.
     """
 
     low: np.ndarray
@@ -36,37 +38,50 @@ class Scaling:
             np.fmax.at(largest, X.indices, np.abs(X.data))
             return cls(-largest, largest, np.zeros_like(largest), np.where(largest, largest, 1.0))
 
-        n_rows = max(_SAMPLE_CELLS // X.shape[1], 5000)
-        if len(X) > n_rows:
-            X = X[np.sort(np.random.default_rng(0).choice(len(X), n_rows, replace=False))]
-        columns = np.array(X.T, dtype=np.float64, order="C")
+        columns = np.array(sample_rows(X).T, dtype=np.float64, order="C")
         columns.sort(axis=1)  # NaN sorts last
         low, high = _fences(columns)
         # Working inside the unit interval keeps squares of huge values finite.
         width = np.where(high > low, high - low, 1.0)
-        unit = (np.clip(columns, low[:, None], high[:, None]) - low[:, None]) / width[:, None]
-        unit[np.isnan(unit[:, 0])] = 0.0
-        known = ~np.isnan(unit)
-        mean, deviation = unit.mean(axis=1, where=known), unit.std(axis=1, where=known)
+        unit = np.clip(columns, low[:, None], high[:, None], out=columns)
+        unit -= low[:, None]
+        unit /= width[:, None]
+        missing = np.isnan(unit)
+        unit[missing] = 0.0
+        n_known = np.maximum(unit.shape[1] - np.count_nonzero(missing, axis=1), 1)
+        mean = unit.sum(axis=1) / n_known
+        deviation = np.sqrt(np.maximum(np.vecdot(unit, unit) / n_known - mean**2, 0))
         return cls(low, high, low + mean * width, np.maximum(deviation, 1 / 6) * width)
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Any, n_jobs: int | None = 1) -> Any:
         """Return a scaled float32 copy: C-ordered if X is dense, CSR if it is sparse."""
         if sparse.issparse(X) and not self.centre.any():
             X = sparse.csr_array(X, copy=True)
             X.sum_duplicates()
-            values = np.nan_to_num(X.data / self.spread[X.indices]).astype(np.float32)
+            values = np.clip(X.data, self.low[X.indices], self.high[X.indices])
+            values = np.nan_to_num(values / self.spread[X.indices]).astype(np.float32)
             return sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
 
         scaled = np.empty(X.shape, dtype=np.float32)
-        for rows in row_blocks(X.shape[0], _BLOCK_CELLS // X.shape[1]):
+
+        def scale(rows: slice) -> None:
             block = X[rows].toarray() if sparse.issparse(X) else X[rows]
             block = np.clip(block, self.low, self.high)
             block -= self.centre
             block /= self.spread
             block[np.isnan(block)] = 0.0
             scaled[rows] = block
+
+        map_threads(scale, row_blocks(X.shape[0], _BLOCK_CELLS // X.shape[1]), n_jobs)
         return scaled
+
+
+def sample_rows(X: Any) -> Any:
+    """Return X, or if it is long, enough random rows of it to measure its columns on."""
+    n_rows = max(_SAMPLE_CELLS // X.shape[1], _LEAST_SAMPLE_ROWS)
+    if X.shape[0] <= n_rows:
+        return X
+    return X[np.sort(np.random.default_rng(0).choice(X.shape[0], n_rows, replace=False))]
 
 
 def _fences(sorted_columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

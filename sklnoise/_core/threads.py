@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
-from sklearn.utils.parallel import Parallel, delayed
+from sklearn import get_config, set_config
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -49,9 +50,11 @@ def map_threads(
     """Return `task(item)` for each item, in order. Tasks may write to shared arrays."""
     items = list(items)
     with serial_blas():
-        if len(items) < 2 or effective_n_jobs(n_jobs) == 1:
+        if len(items) < 2 or (n_threads := effective_n_jobs(n_jobs)) == 1:
             return [task(item) for item in items]
-        return Parallel(n_jobs=n_jobs, require="sharedmem")(delayed(task)(item) for item in items)
+        # joblib polls for results every 10 ms, which is as long as many of these calls take.
+        with ThreadPoolExecutor(n_threads, initializer=partial(set_config, **get_config())) as pool:
+            return list(pool.map(task, items))
 
 
 def row_blocks(n_rows: int, block_rows: int) -> list[slice]:

@@ -37,6 +37,18 @@ def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
+def check_number_or_word(
+    name: str, value: Any, *bounds: float, words: Sequence[str] = ("auto",), **options: Any
+) -> None:
+    """Require one of `words`, or a number as `check_number` does."""
+    if not isinstance(value, str):
+        check_number(name, value, *bounds, **options)
+    elif value not in words:
+        raise ValueError(
+            f"{name} must be a number or {' or '.join(map(repr, words))}; got {value!r}."
+        )
+
+
 def check_n_jobs(n_jobs: Any) -> None:
     """Require None or a non-zero integer, as joblib does."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
@@ -75,3 +87,29 @@ def read_sample_weight(sample_weight: Any, n_rows: int) -> np.ndarray:
     if not weights.any():
         raise ValueError("Every sample weight is zero: give some rows a positive weight.")
     return weights
+
+
+def read_verified(verified: Any, n_rows: int) -> np.ndarray:
+    """Return a boolean for each row."""
+    if verified is None:
+        return np.zeros(n_rows, dtype=bool)
+    mask = np.asarray(verified)
+    if mask.shape != (n_rows,) or not set(mask.tolist()) <= {0, 1}:
+        raise ValueError(
+            f"verified must be True or False for each of the {n_rows} rows. To mark rows by "
+            "position, pass np.isin(np.arange(len(y)), positions)."
+        )
+    return mask.astype(bool)
+
+
+def read_transition_matrix(matrix: Any) -> np.ndarray:
+    """Return P(given label | true class), with a row for each true class."""
+    matrix = check_array(matrix, dtype=np.float64, input_name="transition_matrix")
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"The transition matrix must be square; got shape {matrix.shape}.")
+    if matrix.min() < 0 or not np.allclose(matrix.sum(axis=1), 1, atol=1e-3):
+        raise ValueError(
+            "Each row of the transition matrix must hold probabilities that sum to 1: rows are "
+            "true classes and columns given labels. If its columns sum to 1, transpose it."
+        )
+    return matrix

@@ -1,5 +1,5 @@
 """The `sklnoise` command: the only code that prints, or opens users' files."""
 
-from sklnoise.cli.entry import main
+from sklnoise.cli.entry import main, run_program
 
-__all__ = ["main"]
+__all__ = ["main", "run_program"]

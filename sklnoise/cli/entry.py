@@ -1,5 +1,6 @@
 """Run a command, and turn its failures into a message and an exit code."""
 
+import gc
 import io
 import os
 import signal
@@ -13,6 +14,15 @@ from typing import Any
 
 from sklnoise.cli.errors import CommandError, Exit
 from sklnoise.cli.parser import parse_arguments
+
+
+def run_program() -> int:
+    """Run `main` as a process of its own, whose garbage collector is ours to set."""
+    # Imports and a file's records make millions of lasting objects, which each sweep would walk.
+    gc.set_threshold(1_000_000)
+    code = main()
+    gc.freeze()  # or the interpreter would sweep them all on its way out
+    return code
 
 
 def main(argv: Sequence[str] | None = None) -> int:

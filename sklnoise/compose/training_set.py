@@ -1,6 +1,6 @@
 """The step that both hosts share: fit a cleaner, and cut X, y and fit parameters together."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ from sklearn.utils import get_tags
 
 from sklnoise._core.actions import Cleaned, apply_action
 from sklnoise._core.base import BaseCleaner
-from sklnoise._core.containers import take_rows
+from sklnoise._core.containers import count_rows, take_rows
 from sklnoise._core.validation import read_sample_weight
 from sklnoise.compose.routing import (
     Route,
@@ -23,14 +23,6 @@ from sklnoise.compose.routing import (
 def is_resampler(step: Any) -> bool:
     """Tell a cleaner, or another library's sampler, from a transformer or a model."""
     return hasattr(step, "fit_resample") and not isinstance(step, type)
-
-
-def count_rows(value: Any) -> int | None:
-    """Return the length of an array, matrix, frame or list, and None for anything else."""
-    if hasattr(value, "shape"):
-        return value.shape[0] if value.shape else None
-    is_array = isinstance(value, list | tuple | range) or hasattr(value, "__array__")
-    return len(value if isinstance(value, Sized) else np.asarray(value)) if is_array else None
 
 
 def check_action(cleaner: Any, following: list[Any]) -> None:

@@ -9,8 +9,6 @@ import pandas as pd
 
 from sklnoise._core.encoding.parsing import fold
 
-WEIGHT_COLUMN = "label_weight"
-
 
 @dataclass(frozen=True)
 class Columns:

@@ -6,7 +6,8 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from sklnoise.distributed.columns import WEIGHT_COLUMN, Columns
+from sklnoise._core.actions import WEIGHT_COLUMN
+from sklnoise.distributed.columns import Columns
 from sklnoise.distributed.judges import SAMPLE_ROWS, Judge, check_cleaner, fit_judge
 from sklnoise.distributed.verdict import Verdict
 

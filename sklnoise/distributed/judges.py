@@ -10,14 +10,15 @@ import pandas as pd
 from dask.dataframe.dispatch import concat
 from dask.delayed import Delayed, delayed
 from sklearn.base import clone
-from sklearn.utils import Bunch, check_random_state
+from sklearn.utils import Bunch
 
-from sklnoise._core.actions import ACTIONS
+from sklnoise._core.actions import ACTIONS, WEIGHT_COLUMN
+from sklnoise._core.seeding import draw_seed, seeded_clone
 from sklnoise._core.threads import row_blocks
 from sklnoise._core.validation import check_choice, check_number
 from sklnoise.cleaners.default import LabelCleaner
 from sklnoise.cleaners.pmlni import PMLNI, fit_partitions
-from sklnoise.distributed.columns import WEIGHT_COLUMN, Columns
+from sklnoise.distributed.columns import Columns
 from sklnoise.distributed.sampling import draw_sample
 from sklnoise.distributed.verdict import Verdict
 
@@ -123,10 +124,9 @@ def fit_judge(
             cleaner.feature_names_in_ = np.array(columns.features, dtype=object)
         return delayed(Judge(cleaner, columns, check), traverse=False), cleaner
 
-    seed = check_random_state(random_state).randint(np.iinfo(np.int32).max)
+    seed = draw_seed(random_state)
     # If the worker that holds the fit is lost, Dask fits again, and must get the same result.
-    if cleaner.get_params().get("random_state", 0) is None:
-        cleaner.set_params(random_state=seed)
+    cleaner = seeded_clone(cleaner, seed)
     sample = draw_sample(partitions, columns, sample_rows, seed)
     judge = delayed(SampleJudge)(cleaner, columns, *sample).persist()
     return judge, judge.cleaner.compute()

@@ -15,7 +15,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from dask.delayed import delayed
 
-from sklnoise.distributed.columns import WEIGHT_COLUMN, Columns
+from sklnoise._core.actions import WEIGHT_COLUMN
+from sklnoise._core.containers import with_arrow_cells
+from sklnoise.distributed.columns import Columns
 from sklnoise.distributed.judges import SAMPLE_ROWS, Judge, check_cleaner, fit_judge
 from sklnoise.distributed.parquet_pieces import (
     Piece,
@@ -186,19 +188,9 @@ def _cleaned(table: pa.Table, verdict: Verdict, targets: list[str]) -> pa.Table:
     changes = verdict.changes()
     for index, name in enumerate(targets):
         position, here = table.schema.get_field_index(name), changes.target == index
-        column = _replaced(table[name], changes.row[here], changes.new[here])
+        column = with_arrow_cells(table[name], changes.row[here], changes.new[here])
         table = table.set_column(position, table.field(position), column)
     return table
-
-
-def _replaced(column: pa.ChunkedArray, rows: np.ndarray, values: np.ndarray) -> pa.ChunkedArray:
-    """Put `values` at `rows`. Appending and taking keeps any type, and a dictionary's order."""
-    if not len(rows):
-        return column
-    sources = np.arange(len(column))
-    sources[rows] = len(column) + np.arange(len(rows))
-    appended = pa.array(values).cast(column.type)
-    return pa.chunked_array([*column.chunks, appended], column.type).take(sources)
 
 
 def _changes(table: pa.Table, verdict: Verdict, targets: list[str], piece: Piece) -> pa.Table:

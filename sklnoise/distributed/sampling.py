@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from dask.delayed import Delayed, delayed
 
+from sklnoise._core.grouping import rows_by_code
 from sklnoise._core.labels import read_labels, read_tags
 from sklnoise._core.validation import check_limit
+from sklnoise.cleaners.default.inputs import check_n_classes
 from sklnoise.distributed.columns import Columns
 
-MAX_CLASSES = 10_000
 ROWS_OF_A_RARE_CLASS = 50
 
 _EVERY_ROW = None  # the stratum that a table of tags is mainly sampled from
@@ -61,13 +62,8 @@ def _strata(frame: pd.DataFrame, columns: Columns) -> dict[Hashable, np.ndarray]
         tags = enumerate(map(np.flatnonzero, present.T))
         return dict([(_EVERY_ROW, np.arange(len(frame))), *tags])
     codes, classes = read_labels(columns.y(frame), len(frame), min_classes=1)
-    _check_classes(len(classes))
-    rows = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return dict(zip(classes.tolist(), rows, strict=True))
-
-
-def _check_classes(n_classes: int) -> None:
-    check_limit("classes", n_classes, MAX_CLASSES, "Check that the target is the label column.")
+    check_n_classes(len(classes))
+    return dict(zip(classes.tolist(), rows_by_code(codes), strict=True))
 
 
 def _count(frame: pd.DataFrame, columns: Columns) -> Counts:
@@ -79,7 +75,7 @@ def _quotas(totals: Counts, sample_rows: int, columns: Columns) -> Counts:
     if not totals:
         raise ValueError("The table has no rows with a label.")
     n_rows = totals[_EVERY_ROW] if columns.is_multilabel else sum(totals.values())
-    _check_classes(len(totals))
+    check_n_classes(len(totals) - columns.is_multilabel)
     quotas = {}
     for stratum in sorted(totals, key=str):
         share = round(totals[stratum] * min(1.0, sample_rows / n_rows))

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from sklnoise._core.labels import read_labels
-from sklnoise._core.validation import check_choice, read_sample_weight
+from sklnoise._core.labels import codes_among, read_labels
+from sklnoise._core.validation import check_choice, read_sample_weight, read_transition_matrix
 
 _LABEL_METRICS = ("accuracy", "balanced_accuracy", "f1_macro")
 _PROBABILITY_METRICS = ("neg_log_loss", "neg_brier_score")
@@ -63,7 +62,7 @@ def noise_corrected_scorer(noise: Any, metric: str = "accuracy", *, classes: Any
                 "fitted on one label a row, or the matrix itself."
             )
         noise, classes = noise.transition_matrix_, noise.classes_ if classes is None else classes
-    inverse = _invert(check_array(noise, dtype=np.float64, input_name="noise"))
+    inverse = _invert(read_transition_matrix(noise))
     if classes is not None:
         classes = np.asarray(classes)
         if classes.shape != (len(inverse),) or len(set(classes.tolist())) != len(inverse):
@@ -72,13 +71,6 @@ def noise_corrected_scorer(noise: Any, metric: str = "accuracy", *, classes: Any
 
 
 def _invert(transition: np.ndarray) -> np.ndarray:
-    if transition.shape[0] != transition.shape[1]:
-        raise ValueError(f"The transition matrix must be square; got shape {transition.shape}.")
-    if transition.min() < 0 or not np.allclose(transition.sum(axis=1), 1, atol=1e-3):
-        raise ValueError(
-            "Each row of the transition matrix must hold probabilities that sum to 1: rows are "
-            "true classes and columns given labels. If its columns sum to 1, transpose it."
-        )
     if np.linalg.svd(transition, compute_uv=False)[-1] < _LEAST_SINGULAR_VALUE:
         raise ValueError(
             "The transition matrix is singular or nearly so: the given labels do not tell some "
@@ -130,13 +122,7 @@ class _NoiseCorrectedScorer:
 
 def _positions(labels: Any, n_rows: int, classes: np.ndarray) -> np.ndarray:
     codes, names = read_labels(labels, n_rows, min_classes=1)
-    position = {name: index for index, name in enumerate(classes.tolist())}
-    if unknown := [name for name in names.tolist() if name not in position]:
-        raise ValueError(
-            f"The transition matrix has no row for class {unknown[0]!r}. Pass one that covers "
-            "every class, and name its rows with classes=."
-        )
-    return np.array([position[name] for name in names.tolist()])[codes]
+    return codes_among(classes, names, "y", "the transition matrix (see classes=)")[codes]
 
 
 def _from_confusion(confusion: np.ndarray, metric: str) -> float:

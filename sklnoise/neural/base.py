@@ -7,15 +7,21 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklnoise._core.base import forget_fit
 from sklnoise._core.features import read_features
 from sklnoise._core.labels import Labels, check_cells, read_labels
 from sklnoise._core.progress import Advance, ProgressMixin, with_callbacks
+from sklnoise._core.seeding import draw_seed
 from sklnoise._core.threads import row_blocks, serial_blas
-from sklnoise._core.validation import check_choice, check_limit, check_number, read_sample_weight
+from sklnoise._core.validation import (
+    check_limit,
+    check_number,
+    check_number_or_word,
+    read_sample_weight,
+)
 from sklnoise.neural import plan
 from sklnoise.neural.inputs import InputScaling, densify_if_cheap
 from sklnoise.neural.network import count_parameters, exact_logits
@@ -128,10 +134,10 @@ class NetworkClassifier(ClassifierMixin, ProgressMixin, BaseEstimator, metaclass
         for width in self._hidden_widths():
             check_number("each of hidden_layer_sizes", width, 1, integer=True)
         for name in ("max_iter", "batch_size"):
-            check_auto_or_number(name, getattr(self, name), 1, integer=True)
+            check_number_or_word(name, getattr(self, name), 1, integer=True)
         check_number("dropout", self.dropout, 0, 1, closed="left")
         check_number("learning_rate", self.learning_rate, 0, closed="neither")
-        check_auto_or_number("weight_decay", self.weight_decay, 0)
+        check_number_or_word("weight_decay", self.weight_decay, 0)
 
     def _hidden_widths(self) -> tuple[int, ...]:
         sizes = self.hidden_layer_sizes
@@ -160,10 +166,7 @@ class NetworkClassifier(ClassifierMixin, ProgressMixin, BaseEstimator, metaclass
             float(self.learning_rate),
             float(_or_if_auto(self.weight_decay, plan.STRONGEST_DECAY)),
         )
-        seeded = self.random_state is not None  # None must not draw on numpy's global state
-        rng = np.random.default_rng(
-            check_random_state(self.random_state).randint(2**31 - 1) if seeded else None
-        )
+        rng = np.random.default_rng(draw_seed(self.random_state))
 
         steps_left = _PROGRESS_STEPS
         onset: float
@@ -199,14 +202,6 @@ class NetworkClassifier(ClassifierMixin, ProgressMixin, BaseEstimator, metaclass
 
     def _proba(self, X: Any) -> np.ndarray:
         return softmax(self._logits(X), axis=1)
-
-
-def check_auto_or_number(name: str, value: Any, low: float, **options: Any) -> None:
-    """Require "auto", or a number from `low` up; `options` are those of `check_number`."""
-    if isinstance(value, str):
-        check_choice(f"{name}, if not a number,", value, ("auto",))
-    else:
-        check_number(name, value, low, **options)
 
 
 def _or_if_auto(value: Any, automatic: float) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sklnoise._core.grouping import rank_within
 from sklnoise.neural.training import Trainer
 
 _ANCHOR_SHARE = 0.1
@@ -19,10 +20,7 @@ def find_anchors(confidence: np.ndarray, labels: np.ndarray) -> np.ndarray:
     A network that learns from its own verdicts lets a rare or hard class fade away, unless some
     of its rows are trusted however low their confidence is.
     """
-    counts = np.bincount(labels)
-    ranked = confidence[np.lexsort((-confidence, labels))]
-    last_anchor = np.cumsum(counts) - counts + np.ceil(_ANCHOR_SHARE * counts).astype(np.intp) - 1
-    return confidence >= ranked[last_anchor[labels]]
+    return rank_within(labels, confidence) < _ANCHOR_SHARE * np.bincount(labels)[labels]
 
 
 def select_confident(confidence: np.ndarray, labels: np.ndarray, least: float) -> np.ndarray:

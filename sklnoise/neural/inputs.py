@@ -41,7 +41,7 @@ class InputScaling:
             columns = np.union1d(X.indices[X.data != 0], [0])  # a layer needs at least one input
             X = X[:, columns]
         scaling = Scaling.fit(X)
-        scaled = _scale(scaling, X)
+        scaled = scaling.transform(X)
         values = scaled if columns is None else scaled.data
         energy = np.square(values).sum(dtype=np.float64) / X.shape[0]
         gain = float(np.sqrt(INPUT_ENERGY / energy)) if energy else 1.0
@@ -52,12 +52,4 @@ class InputScaling:
         """Return a scaled float32 copy of new rows, dense or CSR."""
         if self.sparse_columns is not None:
             X = sparse.csr_array(X[:, self.sparse_columns])
-        return _scale(self.scaling, X) * np.float32(self.gain)
-
-
-def _scale(scaling: Scaling, X: Any) -> Any:
-    if sparse.issparse(X):  # Scaling clips dense cells only
-        X = sparse.csr_array(X, copy=True)
-        X.sum_duplicates()
-        X.data = np.clip(X.data, scaling.low[X.indices], scaling.high[X.indices])
-    return scaling.transform(X)
+        return self.scaling.transform(X) * np.float32(self.gain)

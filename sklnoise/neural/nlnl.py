@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sklnoise._core.validation import check_number
+from sklnoise._core.validation import check_number, check_number_or_word
 from sklnoise._kernels.losses import negative_loss, soft_label_loss
-from sklnoise.neural.base import check_auto_or_number
 from sklnoise.neural.cleaning import NetworkCleaner, Verdict
 from sklnoise.neural.confidence import label_confidence, select_confident
 from sklnoise.neural.plan import Stage
@@ -99,8 +98,8 @@ class NLNLClassifier(NetworkCleaner):
     weight_decay : float or "auto", default="auto"
         Each step shrinks the weights by this times its step size. "auto" is 0.3, or less for a
         table that takes long to learn.
-    random_state : int, RandomState or None, default=None
-        Pass an int for the same result every time.
+    random_state : int, RandomState or None, default=0
+        Seeds the weights, the batches and the dropout.
     verbose : bool or "auto", default="auto"
         Draw a progress bar. "auto" draws it on a terminal, once a fit has run for two seconds.
 
@@ -140,7 +139,7 @@ class NLNLClassifier(NetworkCleaner):
     >>> from sklnoise.noise import flip_uniform
     >>> X, true = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
     >>> y = flip_uniform(true, 0.2, random_state=0)
-    >>> model = NLNLClassifier(random_state=0).fit(X, y)
+    >>> model = NLNLClassifier().fit(X, y)
     >>> round(model.noise_rate_, 2), int((model.labels_ != true).sum())
     (0.2, 0)
     """
@@ -160,7 +159,7 @@ class NLNLClassifier(NetworkCleaner):
         batch_size: int | str = "auto",
         learning_rate: float = 0.003,
         weight_decay: float | str = "auto",
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | str = "auto",
     ) -> None:
         self.threshold = threshold
@@ -179,7 +178,7 @@ class NLNLClassifier(NetworkCleaner):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_number("gamma", self.gamma, 0, 1)
-        check_auto_or_number("n_complementary", self.n_complementary, 1, high=100_000, integer=True)
+        check_number_or_word("n_complementary", self.n_complementary, 1, high=100_000, integer=True)
 
     def _train(self, trainer: Trainer, stage_epochs: tuple[int, ...]) -> Verdict:
         data = trainer.data

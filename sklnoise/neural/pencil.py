@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from sklnoise._core.validation import check_number
+from sklnoise._core.validation import check_number, check_number_or_word
 from sklnoise._kernels.losses import pencil_loss
-from sklnoise.neural.base import check_auto_or_number
 from sklnoise.neural.cleaning import NetworkCleaner, Verdict, judge_by_proba
 from sklnoise.neural.confidence import find_anchors, label_confidence
 from sklnoise.neural.plan import Stage
@@ -85,8 +84,8 @@ class PENCILClassifier(NetworkCleaner):
     weight_decay : float or "auto", default="auto"
         Each step shrinks the weights by this times its step size. "auto" is 0.3, or less for a
         table that takes long to learn.
-    random_state : int, RandomState or None, default=None
-        Pass an int for the same result every time.
+    random_state : int, RandomState or None, default=0
+        Seeds the weights, the batches and the dropout.
     verbose : bool or "auto", default="auto"
         Draw a progress bar. "auto" draws it on a terminal, once a fit has run for two seconds.
 
@@ -126,7 +125,7 @@ class PENCILClassifier(NetworkCleaner):
     >>> from sklnoise.noise import flip_uniform
     >>> X, true = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
     >>> y = flip_uniform(true, 0.2, random_state=0)
-    >>> X_clean, y_clean = PENCILClassifier(random_state=0).fit_resample(X, y)
+    >>> X_clean, y_clean = PENCILClassifier().fit_resample(X, y)
     >>> int((y != true).sum()), int((y_clean != true).sum())
     (60, 0)
     """
@@ -147,7 +146,7 @@ class PENCILClassifier(NetworkCleaner):
         batch_size: int | str = "auto",
         learning_rate: float = 0.003,
         weight_decay: float | str = "auto",
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | str = "auto",
     ) -> None:
         self.threshold = threshold
@@ -168,7 +167,7 @@ class PENCILClassifier(NetworkCleaner):
         super()._check_parameters()
         check_number("compatibility", self.compatibility, 0, 1, closed="left")
         check_number("entropy", self.entropy, 0)
-        check_auto_or_number("label_rate", self.label_rate, 0, high=100)
+        check_number_or_word("label_rate", self.label_rate, 0, high=100)
 
     def _train(self, trainer: Trainer, stage_epochs: tuple[int, ...]) -> Verdict:
         data = trainer.data

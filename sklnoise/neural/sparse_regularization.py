@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import softmax
 
 from sklnoise._core.labels import Labels
-from sklnoise._core.validation import check_choice, check_number
+from sklnoise._core.validation import check_choice, check_number, check_number_or_word
 from sklnoise._kernels import losses
-from sklnoise.neural.base import NetworkClassifier, check_auto_or_number
+from sklnoise.neural.base import NetworkClassifier
 from sklnoise.neural.plan import Stage
 from sklnoise.neural.training import Trainer, cosine_decay, label_objective
 from sklnoise.neural.training_set import Placement
@@ -111,8 +111,8 @@ default="cross_entropy"
     weight_decay : float or "auto", default="auto"
         Each step shrinks the weights by this times its step size. "auto" is 0.3, or less for a
         table that takes long to learn.
-    random_state : int, RandomState or None, default=None
-        Pass an int for the same result every time.
+    random_state : int, RandomState or None, default=0
+        Seeds the weights, the batches and the dropout.
     verbose : bool or "auto", default="auto"
         Draw a progress bar. "auto" draws it on a terminal, once a fit has run for two seconds.
 
@@ -146,7 +146,7 @@ default="cross_entropy"
     >>> from sklnoise.noise import flip_uniform
     >>> X, true = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
     >>> y = flip_uniform(true, 0.2, random_state=0)
-    >>> SparseRegularizedClassifier(random_state=0).fit(X, y).score(X, true) > 0.98
+    >>> SparseRegularizedClassifier().fit(X, y).score(X, true) > 0.98
     True
     """
 
@@ -172,7 +172,7 @@ default="cross_entropy"
         batch_size: int | str = "auto",
         learning_rate: float = 0.003,
         weight_decay: float | str = "auto",
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | str = "auto",
     ) -> None:
         self.loss = loss
@@ -216,8 +216,8 @@ default="cross_entropy"
         check_choice("normalize", self.normalize, (True, False))
         for name in ("p", "temperature", "gce_q"):
             check_number(name, getattr(self, name), 0, 1, closed="right")
-        check_auto_or_number("penalty", self.penalty, 0)
-        check_auto_or_number("penalty_growth", self.penalty_growth, 1)
+        check_number_or_word("penalty", self.penalty, 0)
+        check_number_or_word("penalty_growth", self.penalty_growth, 1)
         check_number("penalty_interval", self.penalty_interval, 1, integer=True)
         check_number("focal_gamma", self.focal_gamma, 0)
         check_number("phuber_tau", self.phuber_tau, 1, closed="neither")

@@ -5,13 +5,13 @@ So the order of the rows and the names of the classes change nothing, a weight o
 a repeat, and copies of a row share one verdict.
 """
 
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from sklnoise._core.labels import Labels, by_first_appearance
+from sklnoise._core.grouping import by_first_appearance
+from sklnoise._core.hashing import hash_rows
+from sklnoise._core.labels import Labels
 
 
 class TrainingSet(NamedTuple):
@@ -42,7 +42,9 @@ def merge_rows(X: Any, given: Labels, weights: np.ndarray) -> tuple[TrainingSet,
             "Only one class has rows of positive sample_weight. Give weight to two or more."
         )
     n_classes = len(given.classes)
-    hashes, features = np.unique(_hash_rows(X)[used], return_inverse=True)
+    hashes, features = np.unique(
+        hash_rows(X.astype(np.float64, copy=False))[used], return_inverse=True
+    )
 
     present = np.unique(features * n_classes + given.codes[used])
     class_hashes = np.zeros(n_classes, dtype=np.uint64)
@@ -64,16 +66,3 @@ def merge_rows(X: Any, given: Labels, weights: np.ndarray) -> tuple[TrainingSet,
         TrainingSet(X[used[first]], labels, totals / totals.max(), n_classes, contested),
         Placement(positions, class_numbers),
     )
-
-
-def _hash_rows(X: Any) -> np.ndarray:
-    if sparse.issparse(X):
-        X = sparse.csr_array(X, dtype=np.float64, copy=True)
-        X.sum_duplicates()
-        X.eliminate_zeros()
-        cells = np.column_stack([X.indices, X.data])
-        rows = iter(np.split(cells, X.indptr[1:-1]))
-    else:
-        rows = (np.add(row, 0.0, dtype=np.float64) for row in X)  # adding zero turns -0 into 0
-    digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rows)
-    return np.frombuffer(digests, dtype="<u8")

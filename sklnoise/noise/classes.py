@@ -9,11 +9,12 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import check_random_state
 
-from sklnoise._core.containers import with_labels_of
-from sklnoise._core.labels import Labels, check_cells, read_labels
-from sklnoise._core.validation import check_number
+from sklnoise._core.containers import count_rows, with_labels_of
+from sklnoise._core.grouping import first_rows, rows_by_code
+from sklnoise._core.labels import Labels, check_cells, codes_among, read_labels
+from sklnoise._core.validation import check_number, read_transition_matrix
 
 
 def flip_uniform(y: Any, rate: float, *, random_state: Any = None) -> Any:
@@ -78,9 +79,7 @@ def flip_pairs(
     true, rng = _read(y), check_random_state(random_state)
     partner = _partners(true.classes, pairs)
     chosen = np.zeros(len(true.codes), dtype=bool)
-    for members in np.split(
-        true.codes.argsort(kind="stable"), np.bincount(true.codes).cumsum()[:-1]
-    ):
+    for members in rows_by_code(true.codes):
         chosen[members[_pick_rows(np.ones(len(members)), rate, rng)]] = True
     return _relabel(y, true, np.flatnonzero(chosen), partner[true.codes[chosen]])
 
@@ -110,16 +109,11 @@ def flip_by_matrix(y: Any, transition_matrix: Any, *, random_state: Any = None) 
     """
     true, rng = _read(y), check_random_state(random_state)
     n_classes = len(true.classes)
-    matrix = check_array(transition_matrix, dtype=np.float64, input_name="transition_matrix")
+    matrix = read_transition_matrix(transition_matrix)
     if matrix.shape != (n_classes, n_classes):
         raise ValueError(
             f"transition_matrix has shape {matrix.shape} and y has {n_classes} classes. "
             "Pass a row and a column for each class of y, in sorted order."
-        )
-    if matrix.min() < 0 or not np.allclose(matrix.sum(axis=1), 1):
-        raise ValueError(
-            "Each row of transition_matrix must be non-negative and sum to 1. Rows are the true "
-            "classes: transpose a matrix whose columns sum to 1."
         )
     check_cells(len(true.codes), n_classes)
     return _relabel(y, true, np.arange(len(true.codes)), _draw_columns(matrix[true.codes], rng))
@@ -178,8 +172,7 @@ def flip_by_features(
 
 
 def _read(y: Any) -> Labels:
-    n_rows = y.shape[0] if hasattr(y, "shape") else len(y)
-    if not n_rows:
+    if not (n_rows := count_rows(y)):
         raise ValueError("y is empty. Pass labels of at least two classes.")
     return read_labels(y, n_rows)
 
@@ -188,12 +181,10 @@ def _partners(classes: np.ndarray, pairs: Mapping[Any, Any] | None) -> np.ndarra
     partner = np.arange(len(classes))
     if pairs is None:
         return np.roll(partner, -1)
-    code_of = {label: code for code, label in enumerate(classes.tolist())}
-    for label in (*pairs.keys(), *pairs.values()):
-        if label not in code_of:
-            raise ValueError(f"pairs names {label!r}, which is not a label of y.")
-    for source, target in pairs.items():
-        partner[code_of[source]] = code_of[target]
+    sources, targets = (
+        codes_among(classes, list(side), "pairs") for side in (pairs, pairs.values())
+    )
+    partner[sources] = targets
     return partner
 
 
@@ -210,5 +201,5 @@ def _draw_columns(weights: np.ndarray, rng: np.random.RandomState) -> np.ndarray
 
 def _relabel(y: Any, true: Labels, rows: np.ndarray, codes: np.ndarray) -> Any:
     source_rows = np.arange(len(true.codes))
-    source_rows[rows] = np.unique(true.codes, return_index=True)[1][codes]
+    source_rows[rows] = first_rows(true.codes)[codes]
     return with_labels_of(y, source_rows)

@@ -9,7 +9,7 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils import check_consistent_length, check_random_state
 
-from sklnoise._core.containers import with_tags
+from sklnoise._core.containers import count_rows, with_tags
 from sklnoise._core.labels import read_tags
 from sklnoise._core.validation import check_number
 
@@ -123,7 +123,7 @@ def remove_tags(Y: Any, rate: float, *, random_state: Any = None) -> Any:
 
 
 def _read(Y: Any) -> np.ndarray:
-    return read_tags(Y, Y.shape[0] if hasattr(Y, "shape") else len(Y)).present.copy()
+    return read_tags(Y, count_rows(Y) or 0).present.copy()
 
 
 def _add_best(

@@ -14,7 +14,8 @@ from sklnoise._core.base import BaseCleaner
 from sklnoise._core.encoding import Column, Table, is_table, read_column, read_table
 from sklnoise._core.encoding.table import as_text
 from sklnoise._core.labels import is_multilabel, read_tags
-from sklnoise._core.validation import check_one_per_row
+from sklnoise._core.validation import check_one_per_row, read_verified
+from sklnoise.cleaners.default import LabelCleaner
 from sklnoise.review.evidence import Evidence
 from sklnoise.review.names import find_column
 from sklnoise.review.report import AuditReport
@@ -95,11 +96,9 @@ def audit(
 
     shown = None
     if is_table(X):
-        shown = without(X, in_target)
-        X = without(X, in_target + set_aside)
+        shown = _without(X, in_target)
+        X = _without(X, in_target + set_aside)
     if cleaner is None:
-        from sklnoise.cleaners.default import LabelCleaner
-
         cleaner = LabelCleaner(random_state=random_state)
     index = None if frame is None else nw.maybe_get_index(frame)
     return examine(
@@ -132,11 +131,7 @@ def examine(
         if not has_fit_parameter(cleaner, "groups"):
             raise ValueError(f"{type(cleaner).__name__} cannot use groups; LabelCleaner can.")
         fit_params["groups"] = group_codes(groups, len(index))[target.rows]
-    known = np.zeros(len(index), dtype=bool) if verified is None else np.asarray(verified)
-    if known.ndim != 1 or not np.isin(known, (0, 1)).all():
-        raise ValueError("verified must be True or False for each row.")
-    check_one_per_row("verified", known, len(index))
-    known = known[target.rows].astype(bool)
+    known = read_verified(verified, len(index))[target.rows]
     if known.any() and has_fit_parameter(cleaner, "verified"):
         fit_params["verified"] = known
     X = evidence.matrix if get_tags(cleaner).input_tags.allow_nan else evidence.without_gaps()
@@ -153,7 +148,7 @@ def group_codes(groups: Column, n_rows: int) -> np.ndarray:
     return np.where(blank, len(text.levels) + np.arange(n_rows), text.codes)
 
 
-def without(table: Table, positions: Sequence[int]) -> Table:
+def _without(table: Table, positions: Sequence[int]) -> Table:
     """Return the table less these columns."""
     return table.select([at for at in range(len(table.names)) if at not in positions])
 

@@ -12,13 +12,13 @@ from sklearn.utils import check_consistent_length, check_random_state, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import has_fit_parameter
 
-from sklnoise._core.containers import take_rows
+from sklnoise._core.containers import count_rows, take_rows
 from sklnoise._core.labels import is_multilabel
-from sklnoise._core.validation import check_n_jobs, check_number, read_sample_weight
+from sklnoise._core.seeding import seeded_clone
+from sklnoise._core.validation import check_n_jobs, check_number, read_sample_weight, read_verified
 from sklnoise.cleaners.default import LabelCleaner
 from sklnoise.compose import CleanedClassifier
 from sklnoise.compose.routing import last_step, name_for_last_step
-from sklnoise.compose.training_set import count_rows
 from sklnoise.review.comparison_folds import (
     Fold,
     make_rounds,
@@ -158,17 +158,14 @@ class _Table:
 def _read_table(
     X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None, verified: Any = None
 ) -> _Table:
-    check_consistent_length(X, y, verified)
+    check_consistent_length(X, y)
     n_rows, columns = count_rows(X) or 0, {}
     if (group_codes := read_keys("groups", groups, n_rows)) is not None:
         columns["groups"] = group_codes
     if sample_weight is not None:
         columns["sample_weight"] = read_sample_weight(sample_weight, n_rows)
     if verified is not None:
-        mask = np.asarray(verified)
-        if mask.ndim != 1 or not np.isin(mask, (0, 1)).all():
-            raise ValueError("verified must be True or False for each row.")
-        columns["verified"] = mask.astype(bool)
+        columns["verified"] = read_verified(verified, n_rows)
     return _Table(X, y, n_rows, columns)
 
 
@@ -228,13 +225,7 @@ def _try_option(
     model: Any, scorer: Any, table: _Table, scored: _Table, fold: Fold, seed: int
 ) -> FoldResult:
     # One seed for all the options of a fold, so that their difference is the cleaning alone.
-    model = clone(model)
-    unseeded = [
-        name
-        for name, value in model.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    model.set_params(**dict.fromkeys(unseeded, seed))
+    model = seeded_clone(model, seed)
     train, test = table.take(fold.train), scored.take(fold.test)
     weights = {name: test.columns[name] for name in test.columns.keys() & {"sample_weight"}}
 

@@ -11,6 +11,7 @@ from sklnoise._core.encoding import Column, Table, TableEncoder, is_table, read_
 from sklnoise._core.encoding.columns import fold_levels
 from sklnoise._core.encoding.encoder import column_medians
 from sklnoise._core.encoding.table import Text
+from sklnoise._core.hashing import hash_rows
 from sklnoise._core.neighbors import nearest_neighbors
 from sklnoise._core.scaling import Scaling
 from sklnoise.review.targets import Target
@@ -74,9 +75,7 @@ class Evidence:
     def twins(self) -> np.ndarray:
         """Number the rows so that those with the same features share a number."""
         if sparse.issparse(self.matrix):
-            X = self.matrix.sorted_indices()
-            spans = map(slice, X.indptr[:-1], X.indptr[1:])
-            return Text.of([(X.indices[s].tobytes(), X.data[s].tobytes()) for s in spans]).codes
+            return np.unique(hash_rows(self.matrix), return_inverse=True)[1]
         table = read_table(self.matrix) if self.table is None else self.table
         twins = np.zeros(len(self.rows), dtype=np.int64)
         for column in table.columns:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.grouping import first_rows, one_hot
+
 
 class Suspect(NamedTuple):
     """A label that may be wrong.
@@ -66,11 +68,7 @@ class Conflict(NamedTuple):
 
 def indicators(codes: np.ndarray, n_labels: int) -> sparse.csr_array:
     """Return class codes, or a matrix of tags, as a sparse 0/1 matrix with a column a label."""
-    if codes.ndim == 2:
-        return sparse.csr_array(codes, dtype=np.int64)
-    n_rows = len(codes)
-    entries = (np.ones(n_rows, np.int64), codes, np.arange(n_rows + 1))
-    return sparse.csr_array(entries, shape=(n_rows, n_labels))
+    return sparse.csr_array(codes if codes.ndim == 2 else one_hot(codes, n_labels), dtype=np.int64)
 
 
 def count_changes(
@@ -91,7 +89,7 @@ def count_changes(
 
 def conflicting_rows(twins: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
     """Return the sets of twins whose labels differ, the largest first."""
-    first_twin = np.unique(twins, return_index=True)[1][twins]
+    first_twin = first_rows(twins)[twins]
     differs = (codes != codes[first_twin]).reshape(len(codes), -1).any(axis=1)
     rows = np.flatnonzero(np.isin(twins, twins[differs]))
     if not len(rows):

@@ -102,5 +102,5 @@ def test_bad_arguments_name_the_cause(arguments, message):
 
 def test_an_unknown_label_is_named():
     model, X, _ = fitted(2)
-    with pytest.raises(ValueError, match="no row for class 'dog'"):
+    with pytest.raises(ValueError, match=r"transition matrix.* has not: \['dog'\]"):
         noise_corrected_scorer(np.eye(2))(model, X, ["dog"] * 60)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from sklnoise._core.encoding.table import Column, Text
+from sklnoise._core.grouping import first_rows
 
 _MIN_EVIDENCE = 10
 """Fewer agreeing rows than this may agree by chance."""
@@ -83,7 +84,7 @@ def copies_in_matrix(X: Any, target: np.ndarray) -> set[int]:
         copies = copies_of_tags({int(at): X[:, at] for at in np.flatnonzero(binary)}, target)
         return copies if len(copies) >= target.shape[1] else set()
 
-    first_of_class = np.unique(target, return_index=True)[1][target]
+    first_of_class = first_rows(target)[target]
     if sparse.issparse(X):
         varies = np.bincount((X - X[first_of_class]).nonzero()[1], minlength=X.shape[1]) > 0
         candidates = np.intersect1d(np.flatnonzero(~varies), X.indices)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.grouping import order_by_code
 from sklnoise._core.neighbors.keys import unpack
 from sklnoise._core.neighbors.tiles import TileSearch, cut_tiles, search_all_tiles
 from sklnoise._core.threads import map_threads, row_blocks
@@ -52,10 +53,9 @@ def assign(points: np.ndarray, centres: np.ndarray, n_jobs: int | None) -> Cells
     else:
         order, edges = assign(points, centres[::_CENTRES_PER_COARSE_CELL].copy(), n_jobs)
         nearest = np.empty(len(points), dtype=np.int32)
-        nearest[order] = nearest_centres(points.take(order, axis=0), edges, centres, 1, n_jobs)[
-            :, 0
-        ]
-    return Cells(nearest.argsort(kind="stable"), np.unique([0, *np.bincount(nearest).cumsum()]))
+        grouped = points.take(order, axis=0)
+        nearest[order] = nearest_centres(grouped, edges, centres, 1, n_jobs).ravel()
+    return Cells(order_by_code(nearest), np.unique([0, *np.bincount(nearest).cumsum()]))
 
 
 def nearest_centres(
@@ -67,11 +67,13 @@ def nearest_centres(
     """
     n_choices = min(max(_CHOICES, 8 * count), len(centres))
     middles = centres_of(rows, Cells(np.arange(len(rows)), edges))
-    choices = search_all_tiles(centres, middles, n_choices, n_jobs)[1]
+    wide_centres = centres.astype(np.float64)
+    norms = np.vecdot(wide_centres, wide_centres)
     nearest = np.empty((len(rows), count), dtype=np.int32)
 
     def choose(groups: slice) -> None:
-        members, offered = slice(edges[groups.start], edges[groups.stop]), choices[groups].ravel()
+        members = slice(edges[groups.start], edges[groups.stop])
+        offered = _smallest(norms - 2 * middles[groups] @ wide_centres.T, n_choices).ravel()
         search = TileSearch(centres[offered], rows[members], count)
         starts = edges[groups.start : groups.stop + 1] - members.start
         left = np.arange(0, len(offered), n_choices)
@@ -81,6 +83,12 @@ def nearest_centres(
 
     map_threads(choose, row_blocks(len(middles), _GROUPS_PER_TASK), n_jobs)
     return nearest
+
+
+def _smallest(values: np.ndarray, count: int) -> np.ndarray:
+    """Return the columns of each row's `count` smallest values, in ascending order of value."""
+    columns = np.argpartition(values, count - 1)[:, :count]
+    return np.take_along_axis(columns, np.take_along_axis(values, columns, 1).argsort(), 1)
 
 
 def _halve(points: np.ndarray, members: np.ndarray, most_rows: int) -> list[int]:

@@ -46,7 +46,7 @@ def search_around_crowds(
 
     kept = np.delete(np.arange(points.shape[0]), crowds.members[crowds.rank > n_neighbors])
     found = search(points[kept], queries, n_neighbors, exact, n_jobs)
-    found = restore_order(found, None, kept)
+    found = restore_order(found, None, kept, n_jobs)
     if queries is not None:
         return found
     squared = np.empty((points.shape[0], n_neighbors), dtype=np.float32)

@@ -90,4 +90,4 @@ def _search_block_pairs(points: np.ndarray, n_neighbors: int, n_jobs: int | None
     pairs = [(i, j) for j in range(len(blocks)) for i in range(j)]
     pairs.sort(key=lambda pair: sum(pair) % len(blocks))
     map_threads(search_between, pairs, n_jobs)
-    return restore_order(unpack(search.keys), cells.order, cells.order)
+    return restore_order(unpack(search.keys), cells.order, cells.order, n_jobs)

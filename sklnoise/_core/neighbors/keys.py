@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise._kernels.neighbors import EMPTY_KEY
+
+_BLOCK_ROWS = 8192
 
 Neighbors = tuple[np.ndarray, np.ndarray]
 """Squared distances (float32, ascending) and indices (int32), each of shape (n_queries, k)."""
@@ -20,12 +23,18 @@ def unpack(keys: np.ndarray) -> Neighbors:
     return keys.astype(np.int32).view(np.float32), indices
 
 
-def restore_order(found: Neighbors, query_order: np.ndarray | None, order: np.ndarray) -> Neighbors:
+def restore_order(
+    found: Neighbors, query_order: np.ndarray | None, order: np.ndarray, n_jobs: int | None
+) -> Neighbors:
     """Turn a search of `points[order]` by `queries[query_order]` into one of the originals."""
-    squared, indices = found[0], order.astype(np.int32)[found[1]]
-    if query_order is None:
-        return squared, indices
-    place = np.empty_like(query_order)
-    place[query_order] = np.arange(len(place))
-    indices = indices.take(place, axis=0)
-    return squared.take(place, axis=0), indices
+    place, order = np.arange(len(found[0])), order.astype(np.int32)
+    if query_order is not None:
+        place[query_order] = place.copy()
+    squared, indices = map(np.empty_like, found)
+
+    def restore(rows: slice) -> None:
+        squared[rows] = found[0].take(place[rows], axis=0)
+        indices[rows] = order.take(found[1].take(place[rows], axis=0))
+
+    map_threads(restore, row_blocks(len(place), _BLOCK_ROWS), n_jobs)
+    return squared, indices

@@ -39,7 +39,7 @@ def probe_cells(
             search.compare(block.start + ids.astype(np.int64), tiles)
 
     map_threads(search_block, row_blocks(len(probes), max(_QUERY_ROWS, 8 * len(centres))), n_jobs)
-    return restore_order(unpack(search.keys), groups.order, cells.order)
+    return restore_order(unpack(search.keys), groups.order, cells.order, n_jobs)
 
 
 def _n_probes(n_neighbors: int) -> int:

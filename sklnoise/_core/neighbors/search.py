@@ -75,11 +75,11 @@ def nearest_neighbors(
     exact = small if algorithm == "auto" else algorithm == "exact"
 
     order = np.random.default_rng(0).permutation(n_rows)
-    points, queries, unit = embed(X, order, queries, metric)
+    points, queries, unit = embed(X, order, queries, metric, n_jobs)
     search = search_sparse if sparse.issparse(X) else search_dense
     with serial_blas():
         found = search_around_crowds(search, points, queries, n_neighbors, exact, n_jobs)
-    squared, indices = restore_order(found, order if queries is None else None, order)
+    squared, indices = restore_order(found, order if queries is None else None, order, n_jobs)
     if metric == "cosine":
         return np.divide(squared, 2, out=squared), indices
     with np.errstate(over="ignore"):  # a distance past float32's range is infinite

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sklnoise._core.threads import row_blocks
+from sklnoise._core.threads import map_threads, row_blocks
 
 _BLOCK_CELLS = 65_536
 _CENTRE_ROWS = 255
 _LARGEST_EXPONENT = 40  # squares stay finite, with room below for values 1e30 times smaller
 
 
-def embed(X: Any, order: np.ndarray, queries: Any, metric: str) -> tuple[Any, Any, float]:
+def embed(
+    X: Any, order: np.ndarray, queries: Any, metric: str, n_jobs: int | None
+) -> tuple[Any, Any, float]:
     """Return `X[order]` and the queries (or None) in that space, and the length of its unit.
 
     For the cosine, rows get length 1, and rows of zeros point along an axis of their own, so that
@@ -43,9 +45,11 @@ def embed(X: Any, order: np.ndarray, queries: Any, metric: str) -> tuple[Any, An
 
     def copy(source: Any, picks: np.ndarray) -> np.ndarray:
         rows = np.empty((len(picks), len(centre)), dtype=np.float32)
-        for block in row_blocks(len(picks), _BLOCK_CELLS // len(centre)):
+
+        def copy_block(block: slice) -> None:
             rows[block] = place(source[picks[block]]) - centre
-        rows += 0.0  # -0.0 becomes 0.0, so that equal rows have equal bits
+
+        map_threads(copy_block, row_blocks(len(picks), _BLOCK_CELLS // len(centre)), n_jobs)
         return rows
 
     placed_queries = None if queries is None else copy(queries, np.arange(queries.shape[0]))

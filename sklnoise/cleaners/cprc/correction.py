@@ -9,7 +9,7 @@ from sklnoise._kernels.propagation import propagate
 from sklnoise.cleaners.cprc.curves import Curve
 from sklnoise.cleaners.cprc.graph import Graph
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 16_384
 _DENSE_ENOUGH_SHARE = 0.95
 
 
@@ -39,7 +39,7 @@ def find_anchors(
 
     def test_block(rows: slice) -> np.ndarray:
         within = graph.distances[rows] <= radius
-        alike = within & (labels[graph.links.neighbors[rows]] == labels[rows, None])
+        alike = within & (labels.take(graph.links.neighbors[rows]) == labels[rows, None])
         size = within.sum(axis=1) + 1
         return (size >= alpha1) & ((alike.sum(axis=1) + 1) / size >= alpha2)
 

@@ -11,7 +11,13 @@ from sklnoise._core.base import BaseCleaner
 from sklnoise._core.features import read_features
 from sklnoise._core.labels import read_labels
 from sklnoise._core.neighbors import ALGORITHMS, METRICS
-from sklnoise._core.validation import check_choice, check_limit, check_n_jobs, check_number
+from sklnoise._core.validation import (
+    check_choice,
+    check_limit,
+    check_n_jobs,
+    check_number,
+    check_number_or_word,
+)
 from sklnoise.cleaners.cprc.correction import choose_radius, correct, find_anchors, link_affinity
 from sklnoise.cleaners.cprc.curves import Curve, PublishedCurve, fit_curve
 from sklnoise.cleaners.cprc.graph import Graph, build_graph
@@ -199,10 +205,8 @@ class CPRC(BaseCleaner):
         check_number("max_neighbors", self.max_neighbors, 1, integer=True)
         for name in ("alpha2", "beta1", "beta2"):
             check_number(name, getattr(self, name), 0, 1)
-        if isinstance(self.radius, str):
-            check_choice("radius, if not a number,", self.radius, ("auto",))
-        else:
-            check_number("radius", self.radius, 0, float(np.finfo(np.float32).max), closed="right")
+        largest = float(np.finfo(np.float32).max)
+        check_number_or_word("radius", self.radius, 0, largest, closed="right")
         if not callable(self.curve):
             check_choice("curve, if not a function,", self.curve, ("published", "fitted"))
         check_choice("safeguards", self.safeguards, (True, False))

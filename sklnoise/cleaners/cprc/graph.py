@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import pairwise_distances
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms
 
 from sklnoise._core.neighbors import invert, nearest_neighbors
 from sklnoise._core.scaling import Scaling
@@ -14,6 +15,7 @@ from sklnoise._kernels.propagation import Links
 
 _BLOCK_CELLS = 1_000_000
 _SAMPLE_ROWS = 10_000
+_SAMPLE_CELLS = 4_000_000
 _SWEEPS = 3
 
 
@@ -35,7 +37,7 @@ def build_graph(
         distances, neighbors = _read_distances(X, n_neighbors)
     else:
         if scale and metric == "euclidean":
-            X = _scaled(X)
+            X = _scaled(X, n_jobs)
         distances, neighbors = nearest_neighbors(
             X, n_neighbors, metric=metric, algorithm=algorithm, n_jobs=n_jobs
         )
@@ -46,21 +48,26 @@ def build_graph(
     return Graph(distances, Links(neighbors, starts, listeners, ranks), diameter)
 
 
-def _scaled(X: Any) -> Any:
+def _scaled(X: Any, n_jobs: int | None) -> Any:
     scaling = Scaling.fit(X)
     if sparse.issparse(X):  # stretching columns to 1 would undo weights such as TF-IDF's
         scaling = replace(scaling, spread=np.maximum(scaling.spread, 1.0))
-    return scaling.transform(X)
+    return scaling.transform(X, n_jobs)
 
 
 def _diameter(X: Any, metric: str) -> float:
     """Estimate the largest distance by hopping from row to farthest row within a sample."""
-    sample, farthest = X[:: X.shape[0] // _SAMPLE_ROWS + 1], 0
+    step = max(X.shape[0] // _SAMPLE_ROWS, X.size // _SAMPLE_CELLS) + 1
+    sample, farthest = X[::step].astype(np.float64), 0
     with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
+        sample = normalize(sample) if metric == "cosine" else sample
+        norms = row_norms(sample, squared=True)
         for _ in range(_SWEEPS):
-            distances = pairwise_distances(sample, sample[[farthest]], metric)
-            farthest = int(distances.argmax())
-    return float(distances.max())
+            start = sample[[farthest]].sum(axis=0)  # dense, whatever X is
+            squared = norms + norms[farthest] - 2 * (sample @ np.ravel(start))
+            farthest = int(squared.argmax())
+    largest = float(np.maximum(squared[farthest], 0))
+    return largest / 2 if metric == "cosine" else largest**0.5
 
 
 def _check_distances(X: Any) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sklnoise._core.grouping import rank_within
 from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise._kernels.propagation import Links, weigh_support
 
@@ -68,7 +69,7 @@ def seed_classes(anchors: np.ndarray, labels: np.ndarray, support: Support) -> n
     rows = np.flatnonzero(~anchors & (support.own > support.rival) & (missing > 0)[labels])
     purity = support.own[rows] / (support.total[rows] + 1)
     seeded = anchors.copy()
-    seeded[rows] = _best_of_each_class(purity, labels[rows], missing)
+    seeded[rows] = rank_within(labels[rows], purity) < missing[labels[rows]]
     return seeded
 
 
@@ -111,14 +112,5 @@ def _noise_rates(labels: np.ndarray, support: Support) -> np.ndarray:
     weights = support.listeners / (support.listeners.mean() or 1)
     clarity = np.maximum(support.own, support.rival) / (support.total + 1)
     quotas = _CLEAREST_SHARE * np.bincount(winners, minlength=n_classes)
-    clearest = share_outvoted(weights * _best_of_each_class(clarity, winners, quotas))
+    clearest = share_outvoted(weights * (rank_within(winners, clarity) < quotas[winners]))
     return clearest * np.minimum(clearest / share_outvoted(weights), 1.0)
-
-
-def _best_of_each_class(scores: np.ndarray, labels: np.ndarray, quotas: np.ndarray) -> np.ndarray:
-    """Mark the `quotas[c]` rows of highest score in each class c."""
-    order = np.lexsort((-scores, labels))
-    sizes = np.bincount(labels, minlength=len(quotas))
-    best = np.empty(len(labels), dtype=bool)
-    best[order] = np.arange(len(order)) < (sizes.cumsum() - sizes + quotas).repeat(sizes)
-    return best

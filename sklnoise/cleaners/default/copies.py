@@ -21,8 +21,8 @@ def fingerprints(X: Any) -> tuple[np.ndarray, np.ndarray]:
 
     Rounding barely moves a position, so positions order the rows whatever the columns' units.
     """
-    direction = np.random.Generator(np.random.PCG64(0).advance(X.shape[1])).normal(size=X.shape[1])
-    return hash_rows(X if sparse.issparse(X) else X + np.float32(0)), X @ direction  # -0 becomes 0
+    direction = np.random.default_rng(0).normal(size=X.shape[1])
+    return hash_rows(X), X @ direction
 
 
 def near_copy_sets(X: Any, max_sizes: np.ndarray, n_jobs: int | None) -> np.ndarray:

@@ -4,15 +4,24 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import Bunch, check_random_state
+from sklearn.utils import Bunch
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.validation import check_is_fitted, check_memory, validate_data
 
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.features import read_features
-from sklnoise._core.labels import Labels, Tags, check_cells, is_multilabel, read_labels, read_tags
+from sklnoise._core.labels import (
+    Labels,
+    Tags,
+    check_cells,
+    codes_among,
+    is_multilabel,
+    read_labels,
+    read_tags,
+)
 from sklnoise._core.progress import ProgressMixin, with_callbacks
-from sklnoise._core.validation import check_choice, check_limit, check_n_jobs, check_number
+from sklnoise._core.seeding import draw_seed
+from sklnoise._core.validation import check_choice, check_n_jobs, check_number
 from sklnoise.cleaners.default.decisions import (
     decide_labels,
     decide_tags,
@@ -20,19 +29,17 @@ from sklnoise.cleaners.default.decisions import (
     tag_transitions,
 )
 from sklnoise.cleaners.default.inputs import (
+    check_n_classes,
     check_probabilities,
-    codes_among,
     is_precomputed,
     read_fitted_tags,
     read_knowledge,
     tag_names,
 )
-from sklnoise.cleaners.default.jury import Table
+from sklnoise.cleaners.default.jury import Features
 from sklnoise.cleaners.default.multi_label import TagJudge, judge_tags
 from sklnoise.cleaners.default.seating import Knowledge
 from sklnoise.cleaners.default.single_label import N_STEPS, judge_labels
-
-MAX_CLASSES = 2000
 
 
 class LabelCleaner(ProgressMixin, BaseCleaner):
@@ -166,14 +173,14 @@ class LabelCleaner(ProgressMixin, BaseCleaner):
         check_number("max_samples", self.max_samples, 100, integer=True)
         check_n_jobs(self.n_jobs)
         check_choice("candidates", self.candidates, (True, False))
-        table = self._read_table(X, y, reset=True)
-        n_rows = table.numbers.shape[0]
+        features = self._read_features(X, y, reset=True)
+        n_rows = features.numbers.shape[0]
         knowledge = read_knowledge(n_rows, sample_weight, verified, groups, self.estimator)
         self._multilabel = is_multilabel(y)
         if self._multilabel:
-            self._fit_tags(table, read_tags(y, n_rows), tag_names(y), knowledge)
+            self._fit_tags(features, read_tags(y, n_rows), tag_names(y), knowledge)
         else:
-            self._fit_labels(table, read_labels(y, n_rows), knowledge)
+            self._fit_labels(features, read_labels(y, n_rows), knowledge)
         self.conclusive_ = bool(np.max(self._judge.noise.presence) > 0.5)
         self.diagnosis_ = self._judge.noise.diagnosis
         return self
@@ -198,19 +205,19 @@ class LabelCleaner(ProgressMixin, BaseCleaner):
             of that name.
         """
         check_is_fitted(self, "labels_")
-        table = self._read_table(X, y, reset=False)
-        n_rows = table.numbers.shape[0]
-        self._check_size(table, self.classes_)
+        features = self._read_features(X, y, reset=False)
+        n_rows = features.numbers.shape[0]
+        self._check_size(features, self.classes_)
         if isinstance(self._judge, TagJudge):
             tags = read_fitted_tags(y, n_rows, self.classes_)
-            wrong = self._judge.check(table, tags.present, adapt, self.n_jobs)
+            wrong = self._judge.check(features, tags.present, adapt, self.n_jobs)
             proposed = decide_tags(wrong, tags.present, self.threshold, self.candidates)
             labels, flagged = proposed.astype(tags.dtype), proposed != tags.present
             proba = np.abs(tags.present - wrong)
         else:
             given = read_labels(y, n_rows, min_classes=1)
-            codes = codes_among(self.classes_, given.classes, "y")[given.codes]
-            proba, wrong = posteriors = self._judge.check(table, codes, adapt, self.n_jobs)
+            codes = codes_among(self.classes_, given.classes, "y", "the fitted y")[given.codes]
+            proba, wrong = posteriors = self._judge.check(features, codes, adapt, self.n_jobs)
             proposed, flagged = decide_labels(posteriors, codes, self.threshold)
             labels = self.classes_[proposed]
         return Bunch(labels=labels, noise_mask=flagged, noise_score=wrong, label_proba=proba)
@@ -221,25 +228,29 @@ class LabelCleaner(ProgressMixin, BaseCleaner):
         tags.target_tags.multi_output = True
         return tags
 
-    def _read_table(self, X: Any, y: Any, *, reset: bool) -> Table:
+    def _read_features(self, X: Any, y: Any, *, reset: bool) -> Features:
         if is_precomputed(self.estimator):
-            return Table(validate_data(self, X, reset=reset))
+            return Features(validate_data(self, X, reset=reset))
         numbers = read_features(self, X, y, reset=reset, allow_nan=True)
-        return Table(numbers, None if self.estimator is None else X)
+        return Features(numbers, None if self.estimator is None else X)
 
-    def _fit_labels(self, table: Table, labels: Labels, knowledge: Knowledge) -> None:
+    def _fit_labels(self, features: Features, labels: Labels, knowledge: Knowledge) -> None:
         if self.candidates:
             raise ValueError("candidates=True needs a 0/1 matrix Y, with a column for each tag.")
-        posteriors = self._run(judge_labels, table, labels, labels.classes, knowledge)
+        posteriors = self._run(judge_labels, features, labels, labels.classes, knowledge)
         self.label_proba_, weights = posteriors.proba, knowledge.weights
         self.noise_rate_ = float(np.average(posteriors.wrong, weights=weights))
         self.transition_matrix_ = label_transitions(posteriors.proba, labels.codes, weights)
         proposed, flagged = decide_labels(posteriors, labels.codes, self.threshold)
         self._store_labels(labels, proposed, posteriors.wrong, flagged)
 
-    def _fit_tags(self, table: Table, tags: Tags, names: np.ndarray, knowledge: Knowledge) -> None:
+    def _fit_tags(
+        self, features: Features, tags: Tags, names: np.ndarray, knowledge: Knowledge
+    ) -> None:
         present, weights = tags.present, knowledge.weights
-        wrong = self._run(judge_tags, table, present, names, knowledge, candidates=self.candidates)
+        wrong = self._run(
+            judge_tags, features, present, names, knowledge, candidates=self.candidates
+        )
         self.label_proba_ = np.abs(present - wrong)
         self.noise_rate_ = float(np.average(wrong.mean(axis=1), weights=weights))
         self.transition_matrix_ = tag_transitions(self.label_proba_, present, weights)
@@ -248,30 +259,29 @@ class LabelCleaner(ProgressMixin, BaseCleaner):
     def _run(
         self,
         stage: Any,
-        table: Table,
+        features: Features,
         y: Any,
         classes: np.ndarray,
         knowledge: Knowledge,
         **more: Any,
     ) -> Any:
         """Run the expensive stage, or recall it from `memory`, and keep its judge."""
-        self._check_size(table, classes)
+        self._check_size(features, classes)
         doubted = np.ones(len(classes), dtype=bool)
         if self.trusted_classes is not None:
             doubted[codes_among(classes, self.trusted_classes, "trusted_classes")] = False
         seed = self.random_state
-        if not (seed is None or isinstance(seed, Integral)):
-            seed = check_random_state(seed).randint(2**31 - 1)
+        if not (seed is None or isinstance(seed, Integral)):  # these keep the cache's key steady
+            seed = draw_seed(seed)
         stage = check_memory(self.memory).cache(stage, ignore=["n_jobs", "advance"])
         with self._progress(N_STEPS + len(knowledge.estimators)) as advance:
             more |= {"max_samples": self.max_samples, "n_jobs": self.n_jobs, "advance": advance}
-            self._judge, result = stage(table, y, knowledge, doubted, seed=seed, **more)
+            self._judge, result = stage(features, y, knowledge, doubted, seed=seed, **more)
         self.classes_ = classes
         return result
 
-    def _check_size(self, table: Table, classes: np.ndarray) -> None:
-        remedy = "Is y an identifier? If not, merge the rare ones."
-        check_limit("classes or tags", len(classes), MAX_CLASSES, remedy)
-        check_cells(table.numbers.shape[0], len(classes))
+    def _check_size(self, features: Features, classes: np.ndarray) -> None:
+        check_n_classes(len(classes))
+        check_cells(features.numbers.shape[0], len(classes))
         if is_precomputed(self.estimator):
-            check_probabilities(table.numbers, len(classes), self._multilabel)
+            check_probabilities(features.numbers, len(classes), self._multilabel)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklnoise._core.grouping import first_rows, order_by_code, rank_within
 from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise.cleaners.default.copies import fingerprints, merge_partitions, near_copy_sets
 from sklnoise.cleaners.default.views import Standardiser
@@ -44,20 +45,21 @@ def lay_out(
 ) -> Layout:
     """Deal copies and groups whole to folds, which each get a share of each stratum."""
     hashes, positions = fingerprint_table(X, standardiser, n_jobs)
-    _, first_rows, copy_sets = np.unique(hashes, return_index=True, return_inverse=True)
-    set_ranks = np.empty_like(first_rows)
-    set_ranks[positions[first_rows].argsort()] = rng.permutation(len(first_rows))
+    copy_sets = np.unique(hashes, return_inverse=True)[1]
+    examples = first_rows(copy_sets)
+    set_ranks = np.empty_like(examples)
+    set_ranks[positions[examples].argsort()] = rng.permutation(len(examples))
     copy_sets = set_ranks[copy_sets]
     order = np.empty_like(copy_sets)
-    order[rng.permutation(len(order))] = np.argsort(copy_sets, kind="stable")
+    order[rng.permutation(len(order))] = order_by_code(copy_sets)
 
     training_rows = _stratified_head(order[usable[order]], strata, max_training_rows)
     distinct, at = np.unique(copy_sets[training_rows], return_index=True)
     rows = training_rows[at]
     max_sizes = np.bincount(strata[rows])[strata[rows]] // 3
-    near = near_copy_sets(standardiser.transform(X[rows]), max_sizes, n_jobs)
-    merged = np.arange(len(first_rows))
-    merged[distinct] = distinct[np.unique(near, return_index=True)[1]][near]
+    near = near_copy_sets(standardiser.transform(X[rows], n_jobs), max_sizes, n_jobs)
+    merged = np.arange(len(examples))
+    merged[distinct] = distinct[first_rows(near)[near]]
     copy_sets = merged[copy_sets]
 
     units = copy_sets if groups is None else merge_partitions(groups, copy_sets)
@@ -65,27 +67,20 @@ def lay_out(
         units = groups  # common rows chain most groups together, leaving nothing to learn from
     n_folds = 24 if len(training_rows) <= 1000 else 12
     folds = _deal(units, strata, order) % n_folds
-    training_rows = training_rows[np.argsort(folds[training_rows], kind="stable")]
+    training_rows = training_rows[order_by_code(folds[training_rows])]
     return Layout(order, training_rows, folds, n_folds, copy_sets, hashes)
 
 
 def _stratified_head(rows: np.ndarray, strata: np.ndarray, n_rows: int) -> np.ndarray:
     """Return the first `n_rows` rows, and enough later ones to give each stratum twenty."""
-    if len(rows) <= n_rows:
-        return rows
-    by_stratum = np.argsort(strata[rows], kind="stable")
-    ordered = strata[rows[by_stratum]]
-    kept = np.arange(len(rows)) < n_rows
-    kept[by_stratum[np.arange(len(rows)) - np.searchsorted(ordered, ordered) < 20]] = True
-    return rows[kept]
+    return rows[(np.arange(len(rows)) < n_rows) | (rank_within(strata[rows]) < 20)]
 
 
 def _deal(units: np.ndarray, strata: np.ndarray, order: np.ndarray) -> np.ndarray:
     """Return each row's turn, when the units take turns a stratum at a time."""
-    _, first_seen, unit_at = np.unique(units[order], return_index=True, return_inverse=True)
-    stratum_seen = np.full(strata.max() + 1, len(order))
-    np.minimum.at(stratum_seen, strata[order], np.arange(len(order)))
-    turns = np.lexsort([first_seen, stratum_seen[strata[order[first_seen]]]]).argsort()
-    result = np.empty_like(order)
-    result[order] = turns[unit_at]
-    return result
+    units_in_order, strata_in_order = units[order], strata[order]
+    leaders = np.flatnonzero(first_rows(units_in_order)[units_in_order] == np.arange(len(order)))
+    leaders = leaders[order_by_code(first_rows(strata_in_order)[strata_in_order[leaders]])]
+    turns = np.empty(units.max() + 1, dtype=np.intp)
+    turns[units_in_order[leaders]] = np.arange(len(leaders))
+    return turns[units]

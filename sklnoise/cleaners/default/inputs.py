@@ -1,4 +1,4 @@
-"""Read what the caller knows besides X and y."""
+"""Check what the caller passes to the default cleaner."""
 
 from typing import Any
 
@@ -6,8 +6,16 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from sklnoise._core.labels import Tags, read_groups, read_tags
-from sklnoise._core.validation import read_sample_weight
+from sklnoise._core.validation import check_limit, read_sample_weight, read_verified
 from sklnoise.cleaners.default.seating import Knowledge
+
+MAX_CLASSES = 2000
+
+
+def check_n_classes(n_classes: int) -> None:
+    """Refuse more classes or tags than the limit."""
+    remedy = "Is the target an identifier? If not, merge the rare ones."
+    check_limit("classes or tags", n_classes, MAX_CLASSES, remedy)
 
 
 def is_precomputed(estimator: Any) -> bool:
@@ -27,19 +35,6 @@ def read_knowledge(
         () if precomputed or estimator is None else _read_estimators(estimator),
         precomputed,
     )
-
-
-def read_verified(verified: Any, n_rows: int) -> np.ndarray:
-    """Return a boolean for each row."""
-    if verified is None:
-        return np.zeros(n_rows, dtype=bool)
-    mask = np.asarray(verified)
-    if mask.shape != (n_rows,) or not set(mask.tolist()) <= {0, 1}:
-        raise ValueError(
-            f"verified must be True or False for each of the {n_rows} rows. To mark rows by "
-            "position, pass np.isin(np.arange(len(y)), positions)."
-        )
-    return mask.astype(bool)
 
 
 def check_probabilities(X: np.ndarray, n_classes: int, multilabel: bool) -> None:
@@ -77,18 +72,6 @@ def read_fitted_tags(Y: Any, n_rows: int, names: np.ndarray) -> Tags:
             f"{names[:5].tolist()}. It has {len(found)}, beginning {found[:5].tolist()}."
         )
     return tags
-
-
-def codes_among(classes: np.ndarray, values: Any, name: str) -> np.ndarray:
-    """Return the position of each value in `classes`."""
-    code_of = {label: code for code, label in enumerate(classes.tolist())}
-    values = np.atleast_1d(list(values) if isinstance(values, set) else values).tolist()
-    if unknown := [value for value in values if value not in code_of]:
-        raise ValueError(
-            f"{name} has labels that the fitted y has not: {unknown[:5]}. Check their spelling "
-            f"and type against the classes, which begin {classes.tolist()[:5]}."
-        )
-    return np.array([code_of[value] for value in values], dtype=np.intp)
 
 
 def _read_estimators(estimator: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Fit the experts on a table, and collect their opinions on any rows."""
+"""Fit the experts on a features, and collect their opinions on any rows."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklnoise._core.containers import take_rows
+from sklnoise._core.grouping import rows_by_code
 from sklnoise._core.progress import Advance
 from sklnoise._core.threads import row_blocks
 from sklnoise.cleaners.default.experts.panel import Panel
@@ -18,7 +19,7 @@ _BLOCK_CELLS = 250_000
 _MAX_BLOCK_ROWS = 2048
 
 
-class Table(NamedTuple):
+class Features(NamedTuple):
     """The features as numbers, and as they came if the caller's classifiers need that."""
 
     numbers: Any
@@ -33,11 +34,9 @@ class Block(NamedTuple):
 def blocks_of(rows: np.ndarray, folds: np.ndarray, n_classes: int) -> list[Block]:
     """Cut `rows` into blocks that each lie in one fold."""
     size = min(_BLOCK_CELLS // n_classes, _MAX_BLOCK_ROWS)
-    own_folds = folds[rows]
-    members = {fold: rows[own_folds == fold] for fold in np.unique(own_folds)}
     return [
-        Block(own[part], int(fold))
-        for fold, own in members.items()
+        Block(rows[own[part]], fold)
+        for fold, own in enumerate(rows_by_code(folds[rows]))
         for part in row_blocks(len(own), size)
     ]
 
@@ -47,7 +46,7 @@ class Jury:
 
     def __init__(
         self,
-        table: Table,
+        features: Features,
         seating: Seating,
         training: Training,
         estimators: Sequence[Any],
@@ -61,27 +60,27 @@ class Jury:
         self.standardiser, self.n_folds = standardiser, layout.n_folds
         self.hashes, first = np.unique(layout.hashes[rows], return_index=True)
         self.folds = training.folds[first]
-        X = standardiser.transform(table.numbers[rows])
+        X = standardiser.transform(features.numbers[rows], n_jobs)
         self.panel = Panel(X, training, rng, n_jobs, advance)
         self.guests = []
         for estimator in estimators:
-            X, seed = take_rows(table.given, rows), int(rng.integers(2**31))
+            X, seed = take_rows(features.given, rows), int(rng.integers(2**31))
             self.guests.append(UserClassifier(X, training, estimator, class_names, seed))
             advance()
 
-    def folds_of(self, table: Table, n_jobs: int | None) -> np.ndarray:
+    def folds_of(self, features: Features, n_jobs: int | None) -> np.ndarray:
         """Give a new row the fold of the training row that it repeats, or else any fold."""
-        hashes = fingerprint_table(table.numbers, self.standardiser, n_jobs)[0]
+        hashes = fingerprint_table(features.numbers, self.standardiser, n_jobs)[0]
         at = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
         any_fold = (hashes >> 40).astype(np.intp) % self.n_folds
         return np.where(self.hashes[at] == hashes, self.folds[at], any_fold)
 
-    def opinions(self, table: Table, block: Block) -> list[np.ndarray]:
+    def opinions(self, features: Features, block: Block) -> list[np.ndarray]:
         """Return (n_rows, n_classes) opinions from models that never saw the block's fold."""
-        X = self.standardiser.transform(table.numbers[block.rows])
+        X = self.standardiser.transform(features.numbers[block.rows])
         opinions = self.panel.score(X, block.fold)
         for guest in self.guests:
-            opinions += guest.score(take_rows(table.given, block.rows), block.fold)
+            opinions += guest.score(take_rows(features.given, block.rows), block.fold)
         return opinions
 
 
@@ -92,11 +91,11 @@ class GivenProbabilities:
         """`class_order` is None for tags."""
         self.class_order = class_order
 
-    def folds_of(self, table: Table, n_jobs: int | None) -> np.ndarray:
-        return np.zeros(len(table.numbers), np.intp)
+    def folds_of(self, features: Features, n_jobs: int | None) -> np.ndarray:
+        return np.zeros(len(features.numbers), np.intp)
 
-    def opinions(self, table: Table, block: Block) -> list[np.ndarray]:
-        proba = table.numbers[block.rows].astype(np.float32)
+    def opinions(self, features: Features, block: Block) -> list[np.ndarray]:
+        proba = features.numbers[block.rows].astype(np.float32)
         if self.class_order is None:
             return [proba]
         proba = proba[:, self.class_order]

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklnoise._core.progress import Advance, no_progress
 from sklnoise._core.threads import map_threads, serial_blas
 from sklnoise.cleaners.default.batches import extra_tag_errors
-from sklnoise.cleaners.default.jury import Block, GivenProbabilities, Jury, Table, blocks_of
+from sklnoise.cleaners.default.jury import Block, Features, GivenProbabilities, Jury, blocks_of
 from sklnoise.cleaners.default.repeats import Repeats
 from sklnoise.cleaners.default.seating import Knowledge, seat
 from sklnoise.cleaners.default.tag_noise import TagNoiseModel, TagSample, fit_tag_noise
@@ -24,14 +24,14 @@ class TagHearing:
 
     jury: Jury | GivenProbabilities
     context: TagContext
-    table: Table
+    features: Features
     present: np.ndarray
     repeats: Repeats | None
 
     def opinions(self, block: Block, scores: np.ndarray | None = None) -> np.ndarray:
         """Return (n_opinions, n_rows, n_tags), from the jury's `scores` if they are at hand."""
         if scores is None:
-            scores = np.array(self.jury.opinions(self.table, block))
+            scores = np.array(self.jury.opinions(self.features, block))
         opinions = self.context.opinions(scores, self.present[block.rows], block.fold)
         if self.repeats is None:
             return opinions
@@ -67,13 +67,13 @@ class TagJudge:
     """Of shape (2, n_tags): whether an absent tag, and a present one, may be wrong."""
 
     def check(
-        self, table: Table, present: np.ndarray, adapt: bool, n_jobs: int | None
+        self, features: Features, present: np.ndarray, adapt: bool, n_jobs: int | None
     ) -> np.ndarray:
         """Return P(wrong) for each cell."""
         rows, wrong = np.arange(len(present)), np.empty(present.shape)
         alone = Repeats.alone(*present.shape) if self.hears_repeats else None
-        blocks = blocks_of(rows, self.jury.folds_of(table, n_jobs), present.shape[1])
-        hearing = TagHearing(self.jury, self.context, table, present, alone)
+        blocks = blocks_of(rows, self.jury.folds_of(features, n_jobs), present.shape[1])
+        hearing = TagHearing(self.jury, self.context, features, present, alone)
         expected = np.empty_like(wrong) if adapt else None
         hearing.judge(self.noise, blocks, wrong, n_jobs, expected)
         if expected is not None:
@@ -83,7 +83,7 @@ class TagJudge:
 
 @serial_blas()
 def judge_tags(
-    table: Table,
+    features: Features,
     present: np.ndarray,
     knowledge: Knowledge,
     doubted: np.ndarray,
@@ -96,24 +96,26 @@ def judge_tags(
     """Fit the experts and the noise, and judge every cell by models that never saw it."""
     rng, (n_rows, n_tags) = np.random.default_rng(seed), present.shape
     strata = _rarest_tags(present)
-    seating = seat(table.numbers, strata, n_tags, knowledge, max_samples, rng, n_jobs)
+    seating = seat(features.numbers, strata, n_tags, knowledge, max_samples, rng, n_jobs)
     folds, weights = seating.layout.folds, seating.discounted
     advance()
 
     jury: Jury | GivenProbabilities = GivenProbabilities(None)
     if not knowledge.precomputed:
         training = seating.training(present[seating.layout.training_rows], multilabel=True)
-        jury = Jury(table, seating, training, knowledge.estimators, None, rng, n_jobs, advance)
+        jury = Jury(features, seating, training, knowledge.estimators, None, rng, n_jobs, advance)
     size = min(_SAMPLE_CELLS // n_tags, _MAX_SAMPLE_ROWS)
     blocks = blocks_of(seating.sample(knowledge.verified, size), folds, n_tags)
     rows = np.concatenate([block.rows for block in blocks])
-    block_scores = map_threads(lambda block: np.array(jury.opinions(table, block)), blocks, n_jobs)
+    block_scores = map_threads(
+        lambda block: np.array(jury.opinions(features, block)), blocks, n_jobs
+    )
     scores = np.hstack(block_scores)
     context = TagContext(scores, present[rows], weights[rows], folds[rows])
     targets = sparse.csr_array(present).astype(np.float32)
     repeats = seating.independent_repeats(knowledge, targets, rows, scores.mean(axis=0))
     weights = weights if repeats is None else seating.weights
-    hearing = TagHearing(jury, context, table, present, repeats)
+    hearing = TagHearing(jury, context, features, present, repeats)
     opinions = list(map(hearing.opinions, blocks, block_scores))
     advance()
 

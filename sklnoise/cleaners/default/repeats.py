@@ -5,16 +5,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.grouping import one_hot
+
 _MIN_CONTESTED_SETS = 3
 _MIN_CONTESTED_SHARE = 0.05
 _UNANIMOUS_SHARE = 0.9
 _PATTERN_ROWS = 10
-
-
-def one_hot(codes: np.ndarray, n_columns: int) -> sparse.csr_array:
-    """Return the float32 matrix with a one in column `codes[row]` of each row."""
-    ones, starts = np.ones(len(codes), np.float32), np.arange(len(codes) + 1)
-    return sparse.csr_array((ones, codes, starts), shape=(len(codes), n_columns))
 
 
 class Repeats:
@@ -34,10 +30,6 @@ class Repeats:
         """Return the repeats of rows that are each taken by itself."""
         nothing = sparse.csr_array((n_rows, n_targets), dtype=np.float32)
         return cls(np.arange(n_rows), nothing, np.ones(n_rows, dtype=bool))
-
-    def shares(self) -> np.ndarray:
-        """Return weights under which each set counts as one row."""
-        return 1 / np.maximum(self.sizes[self.sets], 1)
 
     def mostly_unanimous(self) -> bool:
         """Tell whether a set's rows nearly always have one label."""

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklnoise._core.grouping import one_hot
 from sklnoise.cleaners.default.experts.training import Training
 from sklnoise.cleaners.default.folds import Layout, lay_out
-from sklnoise.cleaners.default.repeats import Repeats, one_hot
+from sklnoise.cleaners.default.repeats import Repeats
 from sklnoise.cleaners.default.views import Standardiser
 
 _MAX_TRAINING_CELLS = 50_000_000
@@ -50,6 +51,8 @@ class Seating(NamedTuple):
         """Return the copies' targets if each copy was evidently labelled by itself."""
         if knowledge.groups is not None or knowledge.precomputed:
             return None
+        if np.bincount(self.layout.copy_sets).max() == 1:
+            return None
         repeats = Repeats(self.layout.copy_sets, targets, self.weights > 0)
         return repeats if repeats.labelled_one_by_one(rows, scores) else None
 
@@ -70,11 +73,16 @@ def seat(
     max_rows = 0 if knowledge.precomputed else min(max_samples, _MAX_TRAINING_CELLS // n_targets)
     layout = lay_out(X, standardiser, strata, usable, knowledge.groups, max_rows, rng, n_jobs)
 
-    shares, targets = np.ones_like(weights), one_hot(strata, strata.max() + 1)
+    shares = np.ones_like(weights)
     if not knowledge.precomputed:  # rows with equal probabilities need not be copies
-        shares = Repeats(layout.copy_sets, targets, usable).shares()
+        shares = _shares(layout.copy_sets, usable)
     if knowledge.groups is not None:
-        grouped = Repeats(knowledge.groups, targets, usable)
+        grouped = Repeats(knowledge.groups, one_hot(strata, strata.max() + 1), usable)
         if grouped.mostly_unanimous():
-            shares = np.minimum(shares, grouped.shares())
+            shares = np.minimum(shares, _shares(knowledge.groups, usable))
     return Seating(standardiser, layout, weights, weights * shares)
+
+
+def _shares(sets: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Return weights under which each set counts as one row."""
+    return 1 / np.maximum(np.bincount(sets, counted).astype(np.float32), 1)[sets]

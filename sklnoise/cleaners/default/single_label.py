@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sklnoise._core.labels import Labels, by_first_appearance
+from sklnoise._core.grouping import by_first_appearance, one_hot
+from sklnoise._core.labels import Labels
 from sklnoise._core.progress import Advance, no_progress
 from sklnoise._core.threads import map_threads, serial_blas
 from sklnoise.cleaners.default.batches import extra_label_errors
 from sklnoise.cleaners.default.experts.panel import N_EXPERTS
-from sklnoise.cleaners.default.jury import Block, GivenProbabilities, Jury, Table, blocks_of
+from sklnoise.cleaners.default.jury import Block, Features, GivenProbabilities, Jury, blocks_of
 from sklnoise.cleaners.default.noise_model import NoiseModel, fit_noise_model
-from sklnoise.cleaners.default.repeats import Repeats, one_hot
+from sklnoise.cleaners.default.repeats import Repeats
 from sklnoise.cleaners.default.seating import Knowledge, seat
 from sklnoise.cleaners.default.stack import Sample
 
@@ -33,13 +34,13 @@ class Hearing:
 
     jury: Jury | GivenProbabilities
     rank: np.ndarray
-    table: Table
+    features: Features
     codes: np.ndarray
     folds: np.ndarray
     repeats: Repeats | None = None
 
     def opinions(self, block: Block) -> np.ndarray:
-        opinions = self.jury.opinions(self.table, block)
+        opinions = self.jury.opinions(self.features, block)
         if self.repeats is not None:
             opinions.append(self.repeats.opinion(block.rows, 1 / len(self.rank)))
         return np.stack([opinion.T for opinion in opinions], dtype=np.float32)
@@ -58,12 +59,14 @@ class Judge:
     hears_repeats: bool
     doubted: np.ndarray
 
-    def check(self, table: Table, given: np.ndarray, adapt: bool, n_jobs: int | None) -> Posteriors:
+    def check(
+        self, features: Features, given: np.ndarray, adapt: bool, n_jobs: int | None
+    ) -> Posteriors:
         """Judge each row alone and then, with `adapt`, allow for a batch that is noisier."""
         codes, rows = self.rank[given], np.arange(len(given))
         alone = Repeats.alone(len(rows), len(self.rank)) if self.hears_repeats else None
-        folds = self.jury.folds_of(table, n_jobs)
-        hearing = Hearing(self.jury, self.rank, table, codes, folds, alone)
+        folds = self.jury.folds_of(features, n_jobs)
+        hearing = Hearing(self.jury, self.rank, features, codes, folds, alone)
         posteriors = Posteriors(np.empty((len(rows), len(self.rank))), np.empty(len(rows)))
         expected = np.empty_like(posteriors.proba) if adapt else None
         _judge_rows(hearing, self.noise, rows, posteriors, n_jobs, expected)
@@ -73,7 +76,7 @@ class Judge:
 
 
 def judge_labels(
-    table: Table,
+    features: Features,
     labels: Labels,
     knowledge: Knowledge,
     doubted: np.ndarray,
@@ -85,7 +88,7 @@ def judge_labels(
     """Fit the experts and the noise, and judge every row by models that never saw its label."""
     with serial_blas():
         hearing, rows, sample, label_counts = hear(
-            table, labels, knowledge, max_samples, seed, n_jobs, advance
+            features, labels, knowledge, max_samples, seed, n_jobs, advance
         )
         noise = fit_noise_model(sample, label_counts, doubted[hearing.rank.argsort()])
         advance()
@@ -105,7 +108,7 @@ def judge_labels(
 
 
 def hear(
-    table: Table,
+    features: Features,
     labels: Labels,
     knowledge: Knowledge,
     max_samples: int,
@@ -115,7 +118,7 @@ def hear(
 ) -> tuple[Hearing, np.ndarray, Sample, np.ndarray]:
     """Fit the jury; return it with some rows, its opinions on them, and the count of each label."""
     rng, n_classes = np.random.default_rng(seed), len(labels.classes)
-    seating = seat(table.numbers, labels.codes, n_classes, knowledge, max_samples, rng, n_jobs)
+    seating = seat(features.numbers, labels.codes, n_classes, knowledge, max_samples, rng, n_jobs)
     layout, weights = seating.layout, seating.discounted
     rank = by_first_appearance(labels.codes[layout.order])
     codes = rank[labels.codes]
@@ -126,8 +129,8 @@ def hear(
         targets = np.eye(n_classes, dtype=np.float32)[codes[layout.training_rows]]
         training = seating.training(targets, multilabel=False)
         names = labels.classes[rank.argsort()]
-        jury = Jury(table, seating, training, knowledge.estimators, names, rng, n_jobs, advance)
-    hearing = Hearing(jury, rank, table, codes, layout.folds)
+        jury = Jury(features, seating, training, knowledge.estimators, names, rng, n_jobs, advance)
+    hearing = Hearing(jury, rank, features, codes, layout.folds)
 
     size = min(max(_SAMPLE_CELLS // n_classes, 3000), _MAX_SAMPLE_CELLS // n_classes)
     blocks = hearing.blocks(seating.sample(knowledge.verified, size))

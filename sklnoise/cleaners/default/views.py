@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from sklnoise._core.scaling import Scaling
+from sklnoise._core.scaling import Scaling, sample_rows
 from sklnoise.cleaners.default.experts.training import Training
 from sklnoise.cleaners.default.relevance import column_relevance
 
@@ -18,7 +18,6 @@ _MAX_COMPACT_COLUMNS = 48
 _MAX_WIDE_COEFFICIENTS = 10_000_000
 _MAX_SPARSE_DENSITY = 0.1
 _SAMPLE_ROWS = 5000
-_SAMPLE_CELLS = 4_000_000
 
 
 class Standardiser:
@@ -28,24 +27,23 @@ class Standardiser:
     """
 
     def __init__(self, X: Any) -> None:
-        n_rows = max(_SAMPLE_CELLS // X.shape[1], _SAMPLE_ROWS)
-        sample = X[:: max(1, X.shape[0] // n_rows)]
+        sample = sample_rows(X)
         self.stays_sparse = X.shape[1] > MAX_NARROW_COLUMNS and (
             sparse.issparse(X) or np.count_nonzero(sample) < _MAX_SPARSE_DENSITY * sample.size
         )
         if self.stays_sparse:
-            X = X if sparse.issparse(X) else sparse.csr_array(sample)
+            X = sparse.csr_array(X)
         else:
             X = _dense(sample)
             missing = np.isnan(X)
             self.marked = np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0))
         self.scaling = Scaling.fit(X)
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Any, n_jobs: int | None = 1) -> Any:
         if self.stays_sparse:
             return self.scaling.transform(sparse.csr_array(X))
         X = _dense(X)
-        scaled = self.scaling.transform(X)
+        scaled = self.scaling.transform(X, n_jobs)
         if len(self.marked):
             return np.hstack([scaled, np.isnan(X[:, self.marked]) * np.float32(2)])
         return scaled

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, check_memory, validate_dat
 
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.labels import check_cells, read_tags
-from sklnoise._core.validation import check_choice, check_limit, check_number
+from sklnoise._core.validation import check_choice, check_limit, check_number, check_number_or_word
 from sklnoise.cleaners.pmlni.admm import Solution, minimise
 from sklnoise.cleaners.pmlni.cuts import Cuts, Tally, choose_cuts, judge
 from sklnoise.cleaners.pmlni.design import Ranges, Units, linear_scores, quickest_format
@@ -237,10 +237,10 @@ class PMLNI(ClassifierMixin, BaseCleaner):
 
     def _begin_fit(self) -> None:
         super()._begin_fit()
-        _check_number_or_word("alpha", self.alpha, closed="neither")
-        _check_number_or_word("beta", self.beta)
-        _check_number_or_word("gamma", self.gamma, words=("auto", "identify"))
-        _check_number_or_word("noise_rate", self.noise_rate, high=1)
+        check_number_or_word("alpha", self.alpha, 0, closed="neither")
+        check_number_or_word("beta", self.beta, 0)
+        check_number_or_word("gamma", self.gamma, 0, words=("auto", "identify"))
+        check_number_or_word("noise_rate", self.noise_rate, 0, 1, closed="left")
         check_choice("fit_intercept", self.fit_intercept, (True, False))
         check_choice("scale", self.scale, (True, False, "auto"))
         check_choice("warm_start", self.warm_start, (True, False))
@@ -294,17 +294,3 @@ def check_size(side: int, n_features: int, n_tags: int) -> None:
     check_limit("features for this many rows", side, MAX_SIDE, reduce_features)
     check_limit("tags", n_tags, MAX_TAGS, "Leave out the rarest tags.")
     check_limit("features x tags", n_features * n_tags, MAX_COEFFICIENTS, reduce_features)
-
-
-def _check_number_or_word(
-    name: str,
-    value: Any,
-    *,
-    words: tuple[str, ...] = ("auto",),
-    high: float | None = None,
-    closed: str = "left",
-) -> None:
-    if not isinstance(value, str):
-        check_number(name, value, 0, high, closed=closed)
-    elif value not in words:
-        raise ValueError(f"{name} must be a number or one of {words}; got {value!r}.")

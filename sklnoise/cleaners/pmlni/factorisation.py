@@ -10,6 +10,8 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
+from sklnoise._core.threads import row_blocks
+
 _LAPACK_BLOCK = 64
 
 
@@ -43,7 +45,8 @@ class Factorisation:
     tridiagonal: Tridiagonal
     eigenvalues: np.ndarray
     reflectors: np.ndarray
-    reflector_scales: np.ndarray
+    block_factors: np.ndarray
+    """The triangular factor of each block of reflectors, side by side, as dgemqrt takes them."""
 
     def rotate(self, matrix: np.ndarray) -> np.ndarray:
         """Return ``matrix @ Q``."""
@@ -63,11 +66,9 @@ class Factorisation:
 
     def _reflect(self, matrix: np.ndarray, transpose: str) -> np.ndarray:
         result = np.array(matrix, order="C")
-        if len(self.reflector_scales):  # Q leaves the first coordinate alone
-            work = _LAPACK_BLOCK * (len(matrix) + _LAPACK_BLOCK + 1)
-            result[:, 1:] = lapack.dormqr(
-                "L", transpose, self.reflectors, self.reflector_scales, result[:, 1:].T, work
-            )[0].T
+        if len(self.reflectors):  # Q leaves the first coordinate alone
+            blocks = self.reflectors, self.block_factors
+            result[:, 1:] = lapack.dgemqrt(*blocks, result[:, 1:].T, trans=transpose)[0].T
         return result
 
 
@@ -80,16 +81,39 @@ def factorise(gram: np.ndarray) -> Factorisation:
     )
     eigenvalues = linalg.eigvalsh_tridiagonal(diagonal, beside, lapack_driver="sterf")
     reflectors = np.asfortranarray(packed[1:, :-1])
-    return Factorisation(Tridiagonal(diagonal, beside), eigenvalues.clip(0), reflectors, scales)
+    factors = _block_factors(reflectors, scales)
+    return Factorisation(Tridiagonal(diagonal, beside), eigenvalues.clip(0), reflectors, factors)
 
 
 def ridged_inverse(gram: np.ndarray, ridge: float) -> np.ndarray:
     """Return ``inv(gram + ridge * I)``."""
+    return lapack.dpotri(_ridged_cholesky(gram, ridge), lower=True, overwrite_c=True)[0]
+
+
+def ridged_inverse_diagonal(gram: np.ndarray, ridge: float) -> np.ndarray:
+    """Return the diagonal alone, which takes a third less time."""
+    inverse_factor = lapack.dtrtri(_ridged_cholesky(gram, ridge), lower=True, overwrite_c=True)[0]
+    return np.vecdot(inverse_factor.T, inverse_factor.T)
+
+
+def _block_factors(reflectors: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Work out once what dormqr would on every call, where it takes most of the time."""
+    factors = np.zeros((min(_LAPACK_BLOCK, len(scales)), len(scales)), order="F")
+    for block in row_blocks(len(scales), _LAPACK_BLOCK):
+        vectors = np.tril(reflectors[block.start :, block], -1)
+        np.fill_diagonal(vectors, 1.0)
+        coupling = np.triu(scales[block, None] * (vectors.T @ vectors), 1)
+        inverse = lapack.dtrtri(coupling + np.eye(len(coupling)))[0]
+        factors[: len(inverse), block] = inverse * scales[block]
+    return factors
+
+
+def _ridged_cholesky(gram: np.ndarray, ridge: float) -> np.ndarray:
     ridged = gram.copy(order="F")
     np.fill_diagonal(ridged, gram.diagonal() + ridge)
-    factor, info = lapack.dpotrf(ridged, lower=True, overwrite_a=True, clean=False)
+    factor, info = lapack.dpotrf(ridged, lower=True, overwrite_a=True)
     _require_positive_definite(info)
-    return lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    return factor
 
 
 def _require_positive_definite(lapack_info: int) -> None:

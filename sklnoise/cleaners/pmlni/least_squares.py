@@ -9,7 +9,11 @@ from typing import Any, Self
 import numpy as np
 
 from sklnoise.cleaners.pmlni.design import Rows, Units
-from sklnoise.cleaners.pmlni.factorisation import Factorisation, ridged_inverse
+from sklnoise.cleaners.pmlni.factorisation import (
+    Factorisation,
+    ridged_inverse,
+    ridged_inverse_diagonal,
+)
 
 Factorise = Callable[[np.ndarray], Factorisation]
 
@@ -148,7 +152,7 @@ class RowSide(LeastSquares):
         return [np.vdot(residual, residual) for residual in residuals]
 
     def leverages(self, ridge: float) -> Callable[[Any], np.ndarray]:
-        return lambda _: 1 - ridge * ridged_inverse(self.gram, ridge).diagonal()
+        return lambda _: 1 - ridge * ridged_inverse_diagonal(self.gram, ridge)
 
 
 def _quadratic_forms(units: Units, matrix: np.ndarray, X: Any) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Read a user's file as a table, and write it back with nothing changed but what is asked."""
 
-import gc
 from pathlib import Path
 
 from sklnoise.cli.errors import CommandError, Exit
@@ -29,7 +28,6 @@ def open_table(path: Path, options: ReadOptions) -> Source:
     suffix = path.suffix.lower()
     if suffix in _UNREAD:
         raise CommandError(f"Cannot read {suffix} files. Save {path} as CSV, Parquet or xlsx.")
-    gc.disable()  # it would walk the growing list of records again and again, and free nothing
     try:
         if (size := path.stat().st_size) > MAX_BYTES:
             raise CommandError(
@@ -39,8 +37,6 @@ def open_table(path: Path, options: ReadOptions) -> Source:
         return _FORMATS.get(suffix, DelimitedFile)(path, options)
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror or error}.") from error
-    finally:
-        gc.enable()
 
 
 def check_same_format(source: Path, output: Path) -> None:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import duckdb
 
+from sklnoise._core.actions import WEIGHT_COLUMN
 from sklnoise._core.encoding.table import as_text
 from sklnoise.cli.errors import CommandError, Exit
 from sklnoise.cli.files.grid import read_grid
-from sklnoise.cli.files.source import WEIGHT_COLUMN, Changes, ReadOptions, SameAs, Source
+from sklnoise.cli.files.source import Changes, ReadOptions, SameAs, Source
 
 _BYTE_ORDER_MARK = "\ufeff"
 _N_SNIFFED_LINES = 500

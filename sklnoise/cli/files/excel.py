@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+from sklnoise._core.actions import WEIGHT_COLUMN
 from sklnoise.cli.errors import CommandError, Exit, require
 from sklnoise.cli.files.grid import N_LEADING_ROWS, find_header, read_grid
-from sklnoise.cli.files.source import WEIGHT_COLUMN, Changes, ReadOptions, SameAs, Source
+from sklnoise.cli.files.source import Changes, ReadOptions, SameAs, Source
 from sklnoise.cli.files.worksheet_xml import copy_workbook
 from sklnoise.review.names import matching, suggest
 

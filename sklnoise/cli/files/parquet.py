@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from sklnoise._core.actions import WEIGHT_COLUMN
+from sklnoise._core.containers import with_arrow_cells
 from sklnoise._core.encoding import Table, read_column
 from sklnoise._core.validation import check_limit
 from sklnoise.cli.errors import CommandError, require
-from sklnoise.cli.files.source import WEIGHT_COLUMN, Changes, ReadOptions, SameAs, Source
+from sklnoise.cli.files.source import Changes, ReadOptions, SameAs, Source
 
 MAX_CELLS = 250_000_000
 
@@ -35,21 +37,17 @@ class ParquetFile(Source):
         data = self._data
         for at in {column for cells in changes.cells.values() for column in cells}:
             edits = {row: cells[at] for row, cells in changes.cells.items() if at in cells}
-            data = data.set_column(at, data.field(at), self._edited(data.column(at), edits))
+            data = data.set_column(at, data.field(at), _edited(data.column(at), edits))
         if changes.weights is not None:
             data = data.append_column(WEIGHT_COLUMN, self._arrow.array(changes.weights))
         if len(changes.dropped):
             data = data.take(np.delete(np.arange(data.num_rows), changes.dropped))
         self._parquet.write_table(data, path)
 
-    def _edited(self, column: Any, edits: dict[int, Any]) -> Any:
-        sources = np.arange(len(column))
-        added: list[Any] = []
-        for row, new in edits.items():
-            if isinstance(new, SameAs):
-                sources[row] = new.row
-            else:
-                sources[row] = len(column) + len(added)
-                added.append(new)
-        chunks = [self._arrow.array(added).cast(column.type)] if added else []
-        return self._arrow.chunked_array([*column.chunks, *chunks]).take(sources)
+
+def _edited(column: Any, edits: dict[int, Any]) -> Any:
+    sources = np.arange(len(column))
+    for row, new in edits.items():
+        sources[row] = new.row if isinstance(new, SameAs) else row
+    written = {row: new for row, new in edits.items() if not isinstance(new, SameAs)}
+    return with_arrow_cells(column.take(sources), list(written), list(written.values()))

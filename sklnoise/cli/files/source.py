@@ -10,8 +10,6 @@ import numpy as np
 
 from sklnoise._core.encoding import Table
 
-WEIGHT_COLUMN = "label_weight"
-
 
 @dataclass(frozen=True)
 class ReadOptions:

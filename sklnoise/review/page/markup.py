@@ -32,12 +32,13 @@ def clip(value: Any, length: int = _MAX_CHARACTERS) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def table(header: Iterable[Any], rows: Iterable[Iterable[Any]], **attributes: Any) -> Markup:
-    """Return a plain table."""
-    body = (element("tr", *map(_cell, row)) for row in rows)
-    head = element("tr", *(element("th", clip(name, 60)) for name in header))
-    return element("table", element("thead", head), element("tbody", *body), **attributes)
+def table(header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> Markup:
+    """Return a table of plain text."""
+    body = (_row("td", row, _MAX_CHARACTERS) for row in rows)
+    return element("table", element("thead", _row("th", header, 60)), element("tbody", *body))
 
 
-def _cell(value: Any) -> Markup:
-    return element("td", value if isinstance(value, Markup) else clip(value))
+def _row(cell: str, values: Iterable[Any], length: int) -> Markup:
+    # A page has some 100,000 of these cells: too many for a call to `element` each.
+    cells = "".join([f"<{cell}>{html.escape(clip(value, length))}</{cell}>" for value in values])
+    return Markup(f"<tr>{cells}</tr>")

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.grouping import order_by_code
 from sklnoise._core.threads import map_threads
 from sklnoise._kernels.trees import add_votes, grow_tree, leaf_votes
 from sklnoise.cleaners.default.experts.training import Training
@@ -45,14 +46,17 @@ class Forest:
         deals = [rng.permutation(training.n_folds) % _TREES_A_ROUND for _ in range(n_rounds)]
         denials = [deal == tree for deal in deals for tree in range(_TREES_A_ROUND)]
         trees = map_threads(grow, zip(denials, rng.spawn(len(denials)), strict=True), n_jobs)
-        self.trees_of_fold = [
-            [trees[index] for index in np.flatnonzero(denied)] for denied in np.transpose(denials)
-        ]
+        self.trees_of_fold = [np.flatnonzero(denied).tolist() for denied in np.transpose(denials)]
+        # joblib stores and loads each array by itself, so a cache wants a few long ones.
+        self.arrays = [np.concatenate(parts) for parts in zip(*trees, strict=True)]
+        ends = np.cumsum([list(map(len, tree)) for tree in trees], axis=0).tolist()
+        self.edges = [[0] * len(self.arrays), *ends]
 
     def score(self, X: np.ndarray, fold: int) -> list[np.ndarray]:
         totals = np.zeros((len(X), self.n_classes), np.float32)
         for tree in self.trees_of_fold[fold]:
-            add_votes(totals, X, *tree)
+            spans = zip(self.arrays, self.edges[tree], self.edges[tree + 1], strict=True)
+            add_votes(totals, X, *(array[start:end] for array, start, end in spans))
         return [totals / len(self.trees_of_fold[fold])]
 
 
@@ -67,4 +71,4 @@ def _classes_to_split(
     rows = np.repeat(np.arange(targets.shape[0]), np.diff(targets.indptr))
     codes = np.zeros(targets.shape[0], np.int32)
     np.maximum.at(codes, rows, ranks[targets.indices])
-    return codes, codes.astype(np.int16).argsort(kind="stable").astype(np.uint32)
+    return codes, order_by_code(codes).astype(np.uint32)

@@ -38,7 +38,7 @@ class _Ridge(ABC):
             coef = lapack.dposv(gram - part[0], moments - part[1], lower=True, overwrite_a=True)[1]
             return coef.astype(np.float32)
 
-        self.coef_of_fold = map_threads(solve, parts, n_jobs)
+        self.coef_of_fold = np.stack(map_threads(solve, parts, n_jobs))
 
     def score(self, X: np.ndarray, fold: int) -> list[np.ndarray]:
         return [self._basis(X) @ self.coef_of_fold[fold]]

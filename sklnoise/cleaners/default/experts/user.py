@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit, softmax
-from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from sklnoise._core.containers import take_rows
+from sklnoise._core.seeding import seeded_clone
 from sklnoise.cleaners.default.experts.training import Training
 
 _N_MODELS = 6
@@ -23,16 +23,11 @@ class UserClassifier:
         self.names, targets = names, training.targets
         labels = targets.astype(np.int64) if names is None else names[targets.argmax(axis=1)]
         weighted = (training.weights != 1).any() and has_fit_parameter(estimator, "sample_weight")
-        unseeded = {
-            name: seed
-            for name, value in estimator.get_params().items()
-            if name.endswith("random_state") and value is None
-        }
         self.models = []
         for model in range(_N_MODELS):
             rows = np.flatnonzero(training.folds % _N_MODELS != model)
             weights = {"sample_weight": training.weights[rows]} if weighted else {}
-            fresh = clone(estimator).set_params(**unseeded)
+            fresh = seeded_clone(estimator, seed)
             self.models.append(fresh.fit(take_rows(X, rows), labels[rows], **weights))
 
     def score(self, X: Any, fold: int) -> list[np.ndarray]:
