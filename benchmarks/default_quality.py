@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.default_cases import Case, folder_tables, human_cases, planted_cases
 from benchmarks.default_tables import unseen_tables
 from benchmarks.harness import geometric_mean, publish
+from benchmarks.outcome_tables import HELD_OUT, outcome_tables
 from benchmarks.peers import cleanlab, remembered
 from sklnoise import LabelCleaner
 
@@ -80,6 +81,10 @@ def main() -> None:
         "Unseen, up to 1,000 rows": planted_cases(unseen_tables(), 1000),
     }
     publish("default-small", [{"Tables": k, **summarise(measure(v))} for k, v in others.items()])
+
+    outcomes = measure(planted_cases(outcome_tables(HELD_OUT), 2000))
+    by_noise = [*outcomes.groupby("noise", sort=False), ("all", outcomes)]
+    publish("default-outcomes", [{"Noise": noise, **summarise(own)} for noise, own in by_noise])
 
     human = measure(human_cases())
     by_table = [*human.groupby("table", sort=False), ("all", human)]

@@ -16,9 +16,10 @@ from sklearn.preprocessing import scale
 
 from benchmarks.default_tables import chancy_table, cut, simulated_table, training_tables
 from benchmarks.harness import ROOT
+from benchmarks.outcome_tables import FITTED, outcome_tables
 from sklnoise._core.labels import read_labels
 from sklnoise._core.progress import no_progress
-from sklnoise.cleaners.default.jury import Table
+from sklnoise.cleaners.default.jury import Features
 from sklnoise.cleaners.default.noise_model import KINDS, class_probas, explain, steepen
 from sklnoise.cleaners.default.seating import Knowledge
 from sklnoise.cleaners.default.single_label import hear
@@ -30,6 +31,8 @@ NOISES = {"none": 2, "uniform": 0.7, "pair": 0.7, "ambiguous": 1, "annotator": 1
 N_SIMULATED = 150
 N_CHANCY = 40  # more of them would hide the errors of real crowds, which look much the same
 ROUNDS_A_REAL_TABLE = 4
+ROUNDS_AN_OUTCOME_TABLE = 2
+TABLE_WEIGHTS = {"simulated": 0.5, "outcome": 0.35}
 PENALTY = 3  # chosen by cross-validation over tables, as was a linear model over a small network
 HARM_COST = 20  # of a wrong label more than were given, beside the log of all wrong labels left
 
@@ -87,8 +90,10 @@ def observe(table: str, X: np.ndarray, y: np.ndarray, noise: str, seed: int) -> 
     if len(labels.classes) <= true.max():
         return None
     knowledge = Knowledge(np.ones(len(X)), np.zeros(len(X), dtype=bool))
-    hearing, rows, sample, counts = hear(Table(X), labels, knowledge, len(X), seed, 1, no_progress)
-    examination = examine(sample, counts, np.ones(len(counts), dtype=bool))
+    hearing, rows, sample, counts = hear(
+        Features(X), labels, knowledge, len(X), seed, 1, no_progress
+    )
+    examination = examine(sample, counts, np.ones(len(counts), dtype=bool), hearing.jury.footing)
     explanations = explain(sample, examination, list(KINDS.values()))
     pairs = zip(explanations, class_probas(explanations, sample.opinions), strict=True)
     rivals = np.array([explanation.posterior(own, sample.codes) for explanation, own in pairs])
@@ -114,6 +119,9 @@ def trials() -> Iterator[tuple[str, np.ndarray, np.ndarray, str]]:
             yield *table, noise
     for _ in range(N_CHANCY):
         yield *chancy_table(rng), "none"
+    for _, X, y in outcome_tables(FITTED):
+        for noise in (*NOISES, "none") * ROUNDS_AN_OUTCOME_TABLE:
+            yield "outcome", X, y, noise
 
 
 def fit_coefficients(cases: list[Case]) -> np.ndarray:
@@ -127,9 +135,7 @@ def fit_coefficients(cases: list[Case]) -> np.ndarray:
         torch.tensor(np.concatenate([getattr(case, name) for case in cases])).float()
         for name in ("scores", "wrong", "gain")
     )
-    trust = torch.tensor(
-        [NOISES.get(c.noise, 2) * (0.5 if c.table == "simulated" else 1) for c in cases]
-    )
+    trust = torch.tensor([NOISES.get(c.noise, 2) * TABLE_WEIGHTS.get(c.table, 1) for c in cases])
 
     def per_case(values: torch.Tensor) -> torch.Tensor:
         return torch.zeros(len(cases)).index_add(0, owner, values) / sizes

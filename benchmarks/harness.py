@@ -31,7 +31,12 @@ def load(name: str) -> dict[str, np.ndarray]:
 
 def table_names(*folders: str) -> list[str]:
     """Return the names of the tables in these folders, as `load` takes them."""
-    return [f"{f}/{path.stem}" for f in folders for path in sorted(data_path(f).glob("*.npz"))]
+    from benchmarks.fetch_data.catalogue import TABLES
+
+    names = [f"{f}/{path.stem}" for f in folders for path in sorted(data_path(f).glob("*.npz"))]
+    if missing := [name for name in TABLES if name.split("/")[0] in folders and name not in names]:
+        print(f"The figures will differ from ours: {DATA} lacks {', '.join(missing)}.")
+    return names
 
 
 def seconds(run: Callable[[], Any], *, repeats: int = 3, threads: int = 1) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from imblearn.under_sampling import EditedNearestNeighbours
 from sklearn.datasets import make_blobs
-from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.linear_model import Ridge, RidgeClassifier, RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
@@ -49,12 +49,10 @@ def methods(X: Any, true: np.ndarray, y: np.ndarray) -> Iterator[Race]:
     editor = partial(EditedNearestNeighbours(sampling_strategy="all").fit_resample, X, y)
     yield "CPRC", partial(CPRC().fit_resample, X, y), "EditedNearestNeighbours", editor
     Y = add_random_tags(np.eye(true.max() + 1, dtype=int)[true], 0.5, random_state=0)
-    yield (
-        "PMLNI",
-        partial(PMLNI().fit, X, Y),
-        "Ridge, fit and predict",
-        lambda: Ridge().fit(X, Y).predict(X),
-    )
+    tuned = RidgeCV(np.logspace(-5, 3, 33), store_cv_results=True)
+    pmlni = "PMLNI", partial(PMLNI().fit, X, Y)
+    yield *pmlni, "RidgeCV", partial(tuned.fit, X, Y)
+    yield *pmlni, "Ridge, fit and predict", lambda: Ridge().fit(X, Y).predict(X)
     if X.shape[0] <= 1000:
         peer = partial(cleanlab_tags, X, Y, "forest")
         yield "LabelCleaner, tags", partial(LabelCleaner().fit, X, Y), "cleanlab, forest", peer

@@ -70,8 +70,8 @@ def _mulan(name: str, parts: tuple[str, ...] = ("",)) -> list[str]:
     return _tsoumakas(*(f"{name}/{name}{part}.arff" for part in parts))
 
 
-def _cifar(experiment: str, noise: str) -> list[str]:
-    files = ["resnet18/noisy_labels", "resnet18/true_labels"]
+def _cifar(experiment: str, noise: str, noisy_from: str, true_from: str) -> list[str]:
+    files = [f"{noisy_from}/noisy_labels", f"{true_from}/true_labels"]
     files += [f"{network}/pred_probs" for network in ("resnet18", "resnet50d", "efficientnet_b1")]
     prefix = f"cifar-10n-{experiment}/cifar-10n-png_noise_type_{noise}_cv_"
     return _cleanlab(*(f"{prefix}{file}.npy" for file in files))
@@ -155,10 +155,16 @@ TABLES = {
     "multilabel/yeast_cc": Table((6139, 6139, 50), "d38eb426", partial_tags, _pml("YeastCC.mat")),
     "multilabel/yeast_mf": Table((6139, 6139, 39), "09e839b5", partial_tags, _pml("YeastMF.mat")),
     "realnoise/cifar10n_aggregate_probs": Table(
-        (20000, 30, 10), "a234207e", cifar10n, _cifar("aggregate", "aggre")
+        (20000, 30, 10),
+        "a234207e",
+        cifar10n,
+        _cifar("aggregate", "aggre", "twins_pcpvt_base", "swin_base_patch4_window7_224"),
     ),
     "realnoise/cifar10n_worst_probs": Table(
-        (20000, 30, 10), "b2eb321d", cifar10n, _cifar("worst", "worst")
+        (20000, 30, 10),
+        "b2eb321d",
+        cifar10n,
+        _cifar("worst", "worst", "efficientnet_b1", "resnet18"),
     ),
     "realnoise/income94": Table(
         (600, 66, 2), "4fabf4bf", partial(ceka, stem="income/income94L10"), _KFNN

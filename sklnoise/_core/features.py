@@ -42,13 +42,18 @@ def read_features(
     encoder = TableEncoder(allow_nan=allow_nan)
     features = encoder.fit_transform(X, None if y is None else _read_target(y, X.shape[0]))
     estimator._encoder, estimator.ignored_columns_ = encoder, encoder.ignored_columns_
-    if copies := [name for name, why in encoder.ignored_columns_.items() if why == LABEL_COPY]:
+    if copies := label_copies(estimator):
         warnings.warn(
             f"Left out the columns {copies} of X: they merely copy the label, and would hide every "
             "error in it. Drop them from X, since a model would learn from them too.",
             stacklevel=3,
         )
     return features
+
+
+def label_copies(estimator: Any) -> list[Any]:
+    """Return the columns that the estimator's fit left out as copies of the label."""
+    return [name for name, why in estimator.ignored_columns_.items() if why == LABEL_COPY]
 
 
 def _read_target(y: Any, n_rows: int) -> np.ndarray:

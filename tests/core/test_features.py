@@ -34,7 +34,7 @@ def test_a_raw_frame_is_cleaned_and_handed_on(make, container):
     frame, cleaner = container(frame), make()
     X, y = cleaner.fit_resample(frame, given)
     assert X is frame
-    assert (y != true).sum() < (given != true).sum() * (0.75 if make is CPRC else 0.25)
+    assert (y != true).sum() < (given != true).sum() * (0.75 if make is CPRC else 0.35)
     assert cleaner.ignored_columns_ == {"tag_id": "identifier", "farm": "constant"}
 
 

@@ -28,3 +28,9 @@ def test_missing_and_constant_cells_become_zero():
 
 def test_sparse_input_stays_sparse():
     assert_allclose(scaled(sparse.csr_array([[0.0, -4], [2, 1]])).toarray(), [[0, -1], [1, 0.25]])
+
+
+def test_new_sparse_cells_are_clipped_to_the_fitted_range():
+    scaling = Scaling.fit(sparse.csr_array([[2.0, 0.0], [-4.0, 0.0]]))
+    scaled = scaling.transform(sparse.csr_array([[1e300, 5.0], [2.0, 0.0]]))
+    assert scaled.toarray().tolist() == [[1.0, 0.0], [0.5, 0.0]]

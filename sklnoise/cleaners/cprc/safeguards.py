@@ -20,6 +20,11 @@ _LISTENERS_SHARE = 0.75
 """A row far from a tight class lists only that class, but is not listed by it: that counts more."""
 _OWN_VOTE = 0.5
 _LOWEST_ODDS, _HIGHEST_ODDS = 1.4, 6
+_ODDS_UNDER_OVERLAP = 9.0
+"""Only nearly unanimous neighbours reach these."""
+_LEAST_LEAD = 0.3
+_LEAST_PERSISTENCE = 0.7
+_SIGMAS_UNDER_PERSISTENCE = 1.5
 _CLEAREST_SHARE = 0.5
 _SEEDED_SHARE = 0.25
 _SIGMAS_OVER_CHANCE = 3
@@ -76,14 +81,21 @@ def seed_classes(anchors: np.ndarray, labels: np.ndarray, support: Support) -> n
 def allowed_labels(labels: np.ndarray, support: Support) -> np.ndarray:
     """Return the one label that each row may take: the rival, if it wins by enough, or its own.
 
-    The less noise the rival class shows, the wider the margin must be.
+    The less noise the rival class shows, the wider the margin must be. It is widest where the
+    table's disagreements look like overlap.
     """
     if not _neighbours_beat_chance(labels, support):
         return labels
-    rates = _noise_rates(labels, support)
-    one_of_two_wrong = 2 * rates * (1 - rates)
-    odds = np.clip(np.sqrt(1 / one_of_two_wrong - 1), _LOWEST_ODDS, _HIGHEST_ODDS)
-    wins = support.rival > odds[support.rival_labels] * (support.own + _OWN_VOTE)
+    outvoted = support.rival > support.own
+    winners = np.where(outvoted, support.rival_labels, labels)
+    clarity = np.maximum(support.own, support.rival) / (support.total + 1)
+    murkiness = rank_within(winners, clarity) / np.bincount(winners)[winners]
+    odds: float | np.ndarray = _ODDS_UNDER_OVERLAP
+    if not _looks_like_overlap(support, outvoted, murkiness):
+        rates = _noise_rates(support, outvoted, winners, murkiness)[support.rival_labels]
+        one_of_two_wrong = 2 * rates * (1 - rates)
+        odds = np.clip(np.sqrt(1 / one_of_two_wrong - 1), _LOWEST_ODDS, _HIGHEST_ODDS)
+    wins = support.rival > odds * (support.own + _OWN_VOTE)
     return np.where(wins, support.rival_labels, labels)
 
 
@@ -95,14 +107,27 @@ def _neighbours_beat_chance(labels: np.ndarray, support: Support) -> bool:
     return bool(excess.sum() > _SIGMAS_OVER_CHANCE * np.linalg.norm(excess - excess.mean()))
 
 
-def _noise_rates(labels: np.ndarray, support: Support) -> np.ndarray:
+def _looks_like_overlap(support: Support, outvoted: np.ndarray, murkiness: np.ndarray) -> bool:
+    """Tell whether winning labels barely win, or the clearest rows are seldom outvoted.
+
+    `murkiness` is a row's rank, from 0 to 1, among the rows that the same class wins.
+    """
+    lead = np.mean((support.own - support.rival) / (support.total + 1e-9), where=~outvoted)
+    clearest = murkiness < _CLEAREST_SHARE / 2
+    expected = _LEAST_PERSISTENCE * outvoted.mean() * clearest.sum()
+    at_least = expected - _SIGMAS_UNDER_PERSISTENCE * expected**0.5
+    return bool(lead < _LEAST_LEAD or outvoted[clearest].sum() < at_least)
+
+
+def _noise_rates(
+    support: Support, outvoted: np.ndarray, winners: np.ndarray, murkiness: np.ndarray
+) -> np.ndarray:
     """Estimate, cautiously, the share of wrong labels among the rows that each class wins.
 
     Noise strikes all rows alike. Overlap spares the rows that many others list and those whose
     neighbours agree, so these count more, and any gap between them and the rest is extrapolated.
     """
-    outvoted = support.rival > support.own
-    winners, n_classes = np.where(outvoted, support.rival_labels, labels), labels.max() + 1
+    n_classes = max(winners.max(), support.rival_labels.max()) + 1
 
     def share_outvoted(weights: np.ndarray) -> np.ndarray:
         wrong, total = (np.bincount(winners, w, n_classes) for w in (weights * outvoted, weights))
@@ -110,7 +135,5 @@ def _noise_rates(labels: np.ndarray, support: Support) -> np.ndarray:
         return np.minimum((wrong + _PRIOR_ROWS * overall) / (total + _PRIOR_ROWS), 0.5)
 
     weights = support.listeners / (support.listeners.mean() or 1)
-    clarity = np.maximum(support.own, support.rival) / (support.total + 1)
-    quotas = _CLEAREST_SHARE * np.bincount(winners, minlength=n_classes)
-    clearest = share_outvoted(weights * (rank_within(winners, clarity) < quotas[winners]))
+    clearest = share_outvoted(weights * (murkiness < _CLEAREST_SHARE))
     return clearest * np.minimum(clearest / share_outvoted(weights), 1.0)

@@ -9,7 +9,7 @@ from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.validation import check_is_fitted, check_memory, validate_data
 
 from sklnoise._core.base import BaseCleaner
-from sklnoise._core.features import read_features
+from sklnoise._core.features import label_copies, read_features
 from sklnoise._core.labels import (
     Labels,
     Tags,
@@ -232,7 +232,14 @@ class LabelCleaner(ProgressMixin, BaseCleaner):
         if is_precomputed(self.estimator):
             return Features(validate_data(self, X, reset=reset))
         numbers = read_features(self, X, y, reset=reset, allow_nan=True)
-        return Features(numbers, None if self.estimator is None else X)
+        if self.estimator is None:
+            return Features(numbers)
+        if copies := label_copies(self):
+            raise ValueError(
+                f"The columns {copies} of X merely copy the label. Your estimator gets X as it is, "
+                "and would vouch for every error. Drop them from X."
+            )
+        return Features(numbers, X)
 
     def _fit_labels(self, features: Features, labels: Labels, knowledge: Knowledge) -> None:
         if self.candidates:

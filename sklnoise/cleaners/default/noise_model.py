@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from sklnoise.cleaners.default.coefficients import COEFFICIENTS
+from sklnoise.cleaners.default.relevance import Footing
 from sklnoise.cleaners.default.stack import Sample, Stack, fit_stack
 from sklnoise.cleaners.default.symptoms import Examination, Symptoms, examine
 
@@ -23,14 +24,18 @@ class Kind(NamedTuple):
     pattern: str
 
 
+_SCATTERED, _ONE_WAY, _CONFUSED = range(3)
 KINDS = {
-    "scattered": Kind(0, 1.25, "be scattered over the classes"),
-    "one-way": Kind(1, 1.0, "run mostly one way, from one class to another"),
-    "confused": Kind(2, 1.3, "confuse particular classes"),
-    "near-boundary": Kind(2, 3.0, "gather near the boundaries between classes"),
+    "scattered": Kind(_SCATTERED, 1.25, "be scattered over the classes"),
+    "one-way": Kind(_ONE_WAY, 1.0, "run mostly one way, from one class to another"),
+    "confused": Kind(_CONFUSED, 1.3, "confuse particular classes"),
+    "near-boundary": Kind(_CONFUSED, 3.0, "gather near the boundaries between classes"),
 }
 # The fitted chance hedges, which on a noisy table leaves most errors just under the threshold.
-_DECISIVENESS = 2
+_DECISIVENESS = 3
+# With two classes, an unlikely outcome looks just like a wrong label. So the log-odds of noise must
+# pass this times the overlap, the share of rows that the experts would miss even without noise.
+_BINARY_MARGIN = 6.0
 # With two classes nothing shows whether errors near the boundary are noise or chance outcomes.
 _MAX_BINARY_POWER = 1.4
 _MIN_SIGNAL = 4
@@ -86,12 +91,13 @@ class NoiseModel:
         return np.tensordot(self.shares, each, 1)
 
 
-def fit_noise_model(sample: Sample, label_counts: np.ndarray, doubted: np.ndarray) -> NoiseModel:
+def fit_noise_model(
+    sample: Sample, label_counts: np.ndarray, doubted: np.ndarray, footing: Footing
+) -> NoiseModel:
     """Fit on a sample of rows; `label_counts` is over all rows, and `doubted` marks classes."""
-    examination = examine(sample, label_counts, doubted)
+    examination = examine(sample, label_counts, doubted, footing)
     logits = np.array([1.0, *examination.symptoms]) @ COEFFICIENTS
-    logit = max(steepen(_DECISIVENESS * logits[0]), -30) + examination.verified_evidence
-    presence = float(expit(logit) * expit(2 * max(examination.signal - _MIN_SIGNAL, -15)))
+    presence = _presence(logits[0], examination)
     shares = softmax(logits[1:])
     kinds = [
         kind for kind, share in zip(KINDS.values(), shares, strict=True) if share > _NEGLIGIBLE
@@ -105,6 +111,15 @@ def fit_noise_model(sample: Sample, label_counts: np.ndarray, doubted: np.ndarra
     )
 
 
+def _presence(logit: float, examination: Examination) -> float:
+    """Return the chance that the labels hold noise which can be told apart."""
+    symptoms = examination.symptoms
+    logit -= _BINARY_MARGIN * symptoms.binary * np.exp(symptoms.overlap)
+    logit = steepen(_DECISIVENESS * logit if logit > 0 else max(logit, -7))
+    has_signal = expit(2 * max(examination.signal - _MIN_SIGNAL, -15))
+    return float(expit(logit + examination.verified_evidence) * has_signal)
+
+
 def steepen(logit: Any) -> Any:
     """Let clear evidence give near certainty, which symptoms that saturate cannot do alone."""
     return logit * (1 + abs(logit) / 2)
@@ -112,8 +127,9 @@ def steepen(logit: Any) -> Any:
 
 def explain(sample: Sample, examination: Examination, kinds: Sequence[Kind]) -> list[Explanation]:
     """Fit the final stack under each kind of noise."""
-    noises = {kind.noise for kind in kinds}
-    fits = {noise: fit_stack(sample, examination.noises[noise], final=True) for noise in noises}
+    fits = {_CONFUSED: examination.confused_fit}
+    for noise in {kind.noise for kind in kinds} - {_CONFUSED}:
+        fits[noise] = fit_stack(sample, examination.noises[noise], final=True)
     most = _MAX_BINARY_POWER if sample.opinions.shape[1] == 2 else np.inf
     return [Explanation(*fits[kind.noise][:2], min(kind.power, most)) for kind in kinds]
 
@@ -129,6 +145,11 @@ def _diagnose(symptoms: Symptoms, presence: float, kind: Kind) -> str:
         reason = f"The labels look clean: only {finding}, and overlap explains the rest"
     elif symptoms.rows < np.log(_FEW_ROWS):
         reason = "There are too few distinct rows to tell wrong labels from overlapping classes"
+    elif symptoms.binary:
+        reason = (
+            f"Wrong labels cannot be told from overlapping classes: {finding}, but with two "
+            "classes those may be unlikely outcomes"
+        )
     else:
         reason = (
             f"Wrong labels cannot be told from overlapping classes: {finding}, but that share "

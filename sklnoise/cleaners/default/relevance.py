@@ -1,6 +1,6 @@
 """How much each column says about the labels, so that useless ones can be left out."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +8,27 @@ from scipy import sparse
 from sklnoise.cleaners.default.experts.training import Training
 
 _MAX_CELLS = 4_000_000
+_FEW_VALUES = 3
+
+
+class Footing(NamedTuple):
+    """What the experts' confidence rests on. On a few coarse columns it levels off by itself."""
+
+    breadth: float
+    """The number of relevant columns, each counted by its share of the best one's relevance."""
+    coarseness: float
+    """The share of that which comes from columns with at most three values."""
+
+
+TYPICAL_FOOTING = Footing(8.0, 0.0)
+
+
+def measure_footing(columns: np.ndarray, relevance: np.ndarray) -> Footing:
+    """Describe some rows of the relevant columns."""
+    n_values = 1 + np.count_nonzero(np.diff(np.sort(columns, axis=0), axis=0), axis=0)
+    return Footing(
+        float(relevance.sum()), float(np.average(n_values <= _FEW_VALUES, weights=relevance))
+    )
 
 
 def column_relevance(X: Any, training: Training, sigmas: float) -> np.ndarray:

@@ -90,7 +90,9 @@ def judge_labels(
         hearing, rows, sample, label_counts = hear(
             features, labels, knowledge, max_samples, seed, n_jobs, advance
         )
-        noise = fit_noise_model(sample, label_counts, doubted[hearing.rank.argsort()])
+        noise = fit_noise_model(
+            sample, label_counts, doubted[hearing.rank.argsort()], hearing.jury.footing
+        )
         advance()
 
         n_rows = len(labels.codes)
@@ -102,9 +104,8 @@ def judge_labels(
     verified = np.flatnonzero(knowledge.verified)
     posteriors.proba[verified] = posteriors.wrong[verified] = 0
     posteriors.proba[verified, labels.codes[verified]] = 1
-    return Judge(
-        hearing.jury, hearing.rank, noise, hearing.repeats is not None, doubted
-    ), posteriors
+    judge = Judge(hearing.jury, hearing.rank, noise, hearing.repeats is not None, doubted)
+    return judge, posteriors
 
 
 def hear(

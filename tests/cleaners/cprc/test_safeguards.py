@@ -99,3 +99,12 @@ def test_one_dense_cluster_leaves_the_others_cleaned():
     )
     cleaned = CPRC().fit(X, flip_uniform(true, 0.2, random_state=0)).labels_
     assert all(np.mean(cleaned[true == code] != code) < 0.1 for code in range(3))
+
+
+@pytest.mark.parametrize(("n_grades", "spread"), [(2, 0.7), (6, 1.0)])
+def test_grades_that_overlap_are_not_taken_for_noise(n_grades, spread):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 3))
+    merit = X[:, 0] + rng.normal(0, spread, len(X))
+    true = np.digitize(merit, np.quantile(merit, np.arange(1, n_grades) / n_grades))
+    assert wrong_after(X, true, 0.0) < 0.02

@@ -270,7 +270,7 @@ def test_rows_of_weight_zero_are_judged_but_teach_nothing():
 
 def test_the_callers_classifier_sees_the_callers_frame_and_labels():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(600, 3)), columns=["angle", "b", "c"])
+    frame = pd.DataFrame(rng.normal(size=(1200, 3)), columns=["angle", "b", "c"])
     true = np.where(np.sin(300 * frame.angle) > 0, "up", "down")
     y = flip_uniform(true, 0.1, random_state=0)
     wave = make_column_transformer((FunctionTransformer(lambda a: np.sin(300 * a)), ["angle"]))
@@ -356,3 +356,19 @@ def test_bad_parameters_name_their_cause(params, fit_params, message):
 def test_too_many_classes_are_refused():
     with pytest.raises(ValueError, match="Too many classes or tags: 3,000"):
         LabelCleaner().fit(np.zeros((3000, 1)), np.arange(3000))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_outcomes_whose_odds_rest_on_a_few_coarse_columns_are_left_alone(seed):
+    rng = np.random.default_rng(seed)
+    ward, severe = rng.integers(3, size=2000), rng.integers(2, size=2000)
+    X = np.column_stack([ward, severe, rng.normal(size=(2000, 4))])
+    recovered = rng.random(2000) < np.array([[0.95, 0.4], [0.9, 0.17], [0.5, 0.14]])[ward, severe]
+    assert LabelCleaner().fit(X, recovered).noise_mask_.mean() < 0.01
+
+
+def test_a_copy_of_the_label_never_reaches_the_callers_classifier():
+    X, y, _ = blobs()
+    cleaner = LabelCleaner(estimator=LogisticRegression())
+    with pytest.warns(match="copy the label"), pytest.raises(ValueError, match=r"\[6\].*Drop"):
+        cleaner.fit(np.column_stack([X, y]), y)
