@@ -93,7 +93,7 @@ def observe(table: str, X: np.ndarray, y: np.ndarray, noise: str, seed: int) -> 
     hearing, rows, sample, counts = hear(
         Features(X), labels, knowledge, len(X), seed, 1, no_progress
     )
-    examination = examine(sample, counts, np.ones(len(counts), dtype=bool), hearing.jury.footing)
+    examination = examine(sample, counts, np.ones(len(counts), dtype=bool), hearing.jury.coarseness)
     explanations = explain(sample, examination, list(KINDS.values()))
     pairs = zip(explanations, class_probas(explanations, sample.opinions), strict=True)
     rivals = np.array([explanation.posterior(own, sample.codes) for explanation, own in pairs])

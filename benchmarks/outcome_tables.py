@@ -58,7 +58,7 @@ FITTED = {
     "survival": ("flchain:death pbc:status nwtco:histol"),
     "wooldridge": ("k401ksubs:pira happiness:happy pntsprd:favwin"),
 }
-# These played no part in the design.
+# They were not fitted on these.
 HELD_OUT = {
     "AER": "Affairs:children DoctorVisits:private Fertility2:morekids RecreationDemand:ski "
     "ResumeNames:call TeachingRatings:gender",

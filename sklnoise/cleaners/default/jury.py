@@ -13,7 +13,6 @@ from sklnoise.cleaners.default.experts.panel import Panel
 from sklnoise.cleaners.default.experts.training import Training
 from sklnoise.cleaners.default.experts.user import UserClassifier
 from sklnoise.cleaners.default.folds import fingerprint_table
-from sklnoise.cleaners.default.relevance import TYPICAL_FOOTING
 from sklnoise.cleaners.default.seating import Seating
 
 _BLOCK_CELLS = 250_000
@@ -63,7 +62,7 @@ class Jury:
         self.folds = training.folds[first]
         X = standardiser.transform(features.numbers[rows], n_jobs)
         self.panel = Panel(X, training, rng, n_jobs, advance)
-        self.footing = self.panel.viewer.footing
+        self.coarseness = self.panel.viewer.coarseness
         self.guests = []
         for estimator in estimators:
             X, seed = take_rows(features.given, rows), int(rng.integers(2**31))
@@ -89,7 +88,7 @@ class Jury:
 class GivenProbabilities:
     """Stands in for a jury when X holds out-of-fold probabilities."""
 
-    footing = TYPICAL_FOOTING
+    coarseness = 0.0
 
     def __init__(self, class_order: np.ndarray | None) -> None:
         """`class_order` is None for tags."""

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from sklnoise.cleaners.default.coefficients import COEFFICIENTS
-from sklnoise.cleaners.default.relevance import Footing
 from sklnoise.cleaners.default.stack import Sample, Stack, fit_stack
 from sklnoise.cleaners.default.symptoms import Examination, Symptoms, examine
 
@@ -35,9 +34,13 @@ KINDS = {
 _DECISIVENESS = 3
 # With two classes, an unlikely outcome looks just like a wrong label. So the log-odds of noise must
 # pass this times the overlap, the share of rows that the experts would miss even without noise.
-_BINARY_MARGIN = 6.0
+_BINARY_MARGIN = 4.0
 # With two classes nothing shows whether errors near the boundary are noise or chance outcomes.
 _MAX_BINARY_POWER = 1.4
+# When most of the clearest rows carry another label, only evenly scattered noise is credible.
+_MAX_ANCHOR_ERRORS, _UNEVEN_DEFICIT = 0.55, 4.0
+# If some class has no errors, scattered noise fits as no noise, and would only dilute the scores.
+_DECISIVE_DEFICIT = 5.5
 _MIN_SIGNAL = 4
 _NEGLIGIBLE = 0.03
 _FEW_ROWS = 100
@@ -92,13 +95,17 @@ class NoiseModel:
 
 
 def fit_noise_model(
-    sample: Sample, label_counts: np.ndarray, doubted: np.ndarray, footing: Footing
+    sample: Sample, label_counts: np.ndarray, doubted: np.ndarray, coarseness: float
 ) -> NoiseModel:
     """Fit on a sample of rows; `label_counts` is over all rows, and `doubted` marks classes."""
-    examination = examine(sample, label_counts, doubted, footing)
+    examination = examine(sample, label_counts, doubted, coarseness)
     logits = np.array([1.0, *examination.symptoms]) @ COEFFICIENTS
     presence = _presence(logits[0], examination)
-    shares = softmax(logits[1:])
+    refuted = [
+        kind.noise == _SCATTERED and examination.symptoms.scattered_deficit > _DECISIVE_DEFICIT
+        for kind in KINDS.values()
+    ]
+    shares = softmax(np.where(refuted, -np.inf, logits[1:]))
     kinds = [
         kind for kind, share in zip(KINDS.values(), shares, strict=True) if share > _NEGLIGIBLE
     ]
@@ -115,9 +122,16 @@ def _presence(logit: float, examination: Examination) -> float:
     """Return the chance that the labels hold noise which can be told apart."""
     symptoms = examination.symptoms
     logit -= _BINARY_MARGIN * symptoms.binary * np.exp(symptoms.overlap)
+    if _is_too_hard(symptoms):
+        logit = min(logit, 0) - 1
     logit = steepen(_DECISIVENESS * logit if logit > 0 else max(logit, -7))
     has_signal = expit(2 * max(examination.signal - _MIN_SIGNAL, -15))
     return float(expit(logit + examination.verified_evidence) * has_signal)
+
+
+def _is_too_hard(symptoms: Symptoms) -> bool:
+    uneven = symptoms.scattered_deficit > _UNEVEN_DEFICIT
+    return bool(uneven and np.exp(symptoms.anchor_errors) > _MAX_ANCHOR_ERRORS)
 
 
 def steepen(logit: Any) -> Any:
@@ -127,9 +141,8 @@ def steepen(logit: Any) -> Any:
 
 def explain(sample: Sample, examination: Examination, kinds: Sequence[Kind]) -> list[Explanation]:
     """Fit the final stack under each kind of noise."""
-    fits = {_CONFUSED: examination.confused_fit}
-    for noise in {kind.noise for kind in kinds} - {_CONFUSED}:
-        fits[noise] = fit_stack(sample, examination.noises[noise], final=True)
+    noises = {kind.noise for kind in kinds}
+    fits = {noise: fit_stack(sample, examination.noises[noise], final=True) for noise in noises}
     most = _MAX_BINARY_POWER if sample.opinions.shape[1] == 2 else np.inf
     return [Explanation(*fits[kind.noise][:2], min(kind.power, most)) for kind in kinds]
 
@@ -141,6 +154,8 @@ def _diagnose(symptoms: Symptoms, presence: float, kind: Kind) -> str:
         return f"Wrong labels stand out: {finding}. The errors seem to {kind.pattern}."
     if symptoms.skill < np.log(0.03):
         reason = "The features say next to nothing about the labels"
+    elif _is_too_hard(symptoms):
+        reason = f"The features tell the classes apart too poorly: {finding}"
     elif anchor_errors < 0.02:
         reason = f"The labels look clean: only {finding}, and overlap explains the rest"
     elif symptoms.rows < np.log(_FEW_ROWS):

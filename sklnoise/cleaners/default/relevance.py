@@ -1,6 +1,6 @@
 """How much each column says about the labels, so that useless ones can be left out."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,26 +9,6 @@ from sklnoise.cleaners.default.experts.training import Training
 
 _MAX_CELLS = 4_000_000
 _FEW_VALUES = 3
-
-
-class Footing(NamedTuple):
-    """What the experts' confidence rests on. On a few coarse columns it levels off by itself."""
-
-    breadth: float
-    """The number of relevant columns, each counted by its share of the best one's relevance."""
-    coarseness: float
-    """The share of that which comes from columns with at most three values."""
-
-
-TYPICAL_FOOTING = Footing(8.0, 0.0)
-
-
-def measure_footing(columns: np.ndarray, relevance: np.ndarray) -> Footing:
-    """Describe some rows of the relevant columns."""
-    n_values = 1 + np.count_nonzero(np.diff(np.sort(columns, axis=0), axis=0), axis=0)
-    return Footing(
-        float(relevance.sum()), float(np.average(n_values <= _FEW_VALUES, weights=relevance))
-    )
 
 
 def column_relevance(X: Any, training: Training, sigmas: float) -> np.ndarray:
@@ -65,3 +45,9 @@ def column_relevance(X: Any, training: Training, sigmas: float) -> np.ndarray:
     freedom = np.maximum(n_bins - 1, 1) * max(np.count_nonzero(class_sizes) - 1, 1)
     excess = np.maximum(chi_squared - freedom - sigmas * np.sqrt(2 * freedom), 0)
     return (excess / excess.max() if excess.any() else excess + 1).astype(np.float32)
+
+
+def coarseness(columns: np.ndarray, relevance: np.ndarray) -> float:
+    """Return the share of the relevance that lies in columns with at most three values."""
+    n_values = 1 + np.count_nonzero(np.diff(np.sort(columns, axis=0), axis=0), axis=0)
+    return float(np.average(n_values <= _FEW_VALUES, weights=relevance))

@@ -91,7 +91,7 @@ def judge_labels(
             features, labels, knowledge, max_samples, seed, n_jobs, advance
         )
         noise = fit_noise_model(
-            sample, label_counts, doubted[hearing.rank.argsort()], hearing.jury.footing
+            sample, label_counts, doubted[hearing.rank.argsort()], hearing.jury.coarseness
         )
         advance()
 

@@ -7,7 +7,6 @@ from scipy.special import expit, ndtri, xlogy
 from scipy.stats import rankdata
 
 from sklnoise.cleaners.default import transitions
-from sklnoise.cleaners.default.relevance import Footing
 from sklnoise.cleaners.default.stack import Sample, StackFit, fit_stack
 
 # Evidence is counted as if there were no more rows than this, or on a long table any slight misfit
@@ -31,8 +30,6 @@ class Symptoms(NamedTuple):
     """How far scattered noise falls short of the kind that explains the labels best."""
     one_way_deficit: float
     confused_deficit: float
-    final_evidence: float
-    """`confused_evidence` under the flexible final stack, which can explain some of it away."""
     skilled_plateau: float
     """`plateau` times the share of the labels' entropy that the experts explain."""
     purest_class: float
@@ -59,9 +56,8 @@ class Symptoms(NamedTuple):
     """The share of the anchors' errors that is matched by errors the other way."""
     near_misses: float
     """How much the anchors' errors favour rows that lie close to the wrong class."""
-    breadth: float
-    """Log of `Footing.breadth`."""
     coarseness: float
+    """The share of the evidence in few-valued columns, on which confidence levels off by itself."""
     rows: float
     classes: float
     binary: float
@@ -71,8 +67,6 @@ class Examination(NamedTuple):
     symptoms: Symptoms
     noises: list[np.ndarray]
     """The scattered, one-way and confused noise matrices."""
-    confused_fit: StackFit
-    """The final stack under the last of those."""
     signal: float
     """Log-likelihood ratio that the features say anything about the labels."""
     verified_evidence: float
@@ -80,7 +74,7 @@ class Examination(NamedTuple):
 
 
 def examine(
-    sample: Sample, label_counts: np.ndarray, doubted: np.ndarray, footing: Footing
+    sample: Sample, label_counts: np.ndarray, doubted: np.ndarray, coarseness: float
 ) -> Examination:
     """Fit each kind of noise to the sample, and measure how well each explains the labels."""
     n_classes = len(label_counts)
@@ -105,9 +99,6 @@ def examine(
     gains, deficits = likelihoods - clean.log_likelihood, likelihoods.max() - likelihoods
     scattered_evidence, one_way_evidence, confused_evidence = map(evidence, gains)
     scattered_deficit, one_way_deficit, confused_deficit = map(evidence, deficits)
-    softened = transitions.soften(confused.transition)
-    between_classes = transitions.within_supply(softened, label_counts, doubted)
-    final_clean, final = (fit_stack(sample, each, final=True) for each in (None, between_classes))
 
     disagrees = proba.argmax(axis=0) != sample.codes
     open_weights = sample.weights * ~sample.verified
@@ -134,7 +125,6 @@ def examine(
         scattered_deficit=scattered_deficit,
         one_way_deficit=one_way_deficit,
         confused_deficit=confused_deficit,
-        final_evidence=evidence(final.log_likelihood - final_clean.log_likelihood),
         skilled_plateau=plateau * np.exp(skill),
         purest_class=np.log(class_errors.min() + 0.01),
         anchor_errors=np.log(anchor_errors + 0.01),
@@ -148,16 +138,16 @@ def examine(
         accuracy_gain=np.log(max(1 - disagreement / max(1 - priors.max(), 1e-9), 0.02)),
         symmetry=(np.minimum(errors, errors.T).sum() + 2) / (errors.sum() + 4),
         near_misses=_near_misses(proba, sample.codes, open_weights, sample.opinions.mean(axis=0)),
-        breadth=np.log(footing.breadth),
-        coarseness=footing.coarseness,
+        coarseness=coarseness,
         rows=np.log(np.clip(total, 30, _MAX_EVIDENCE_ROWS)),
         classes=np.log(min(n_classes, 15)),
         binary=float(n_classes == 2),
     )
+    softened = transitions.soften(confused.transition)
+    between_classes = transitions.within_supply(softened, label_counts, doubted)
     return Examination(
         symptoms,
         [scattered.transition, one_way.transition, between_classes],
-        final,
         clean.log_likelihood + total * entropy,
         _verified_evidence(disagrees, sample),
     )

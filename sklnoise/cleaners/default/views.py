@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from sklnoise._core.scaling import Scaling, sample_rows
 from sklnoise.cleaners.default.experts.training import Training
-from sklnoise.cleaners.default.relevance import column_relevance, measure_footing
+from sklnoise.cleaners.default.relevance import coarseness, column_relevance
 
 MAX_NARROW_COLUMNS = 512
 _MAX_RELEVANT_COLUMNS = 256
@@ -82,7 +82,7 @@ class Viewer:
         self.stretch = relevance[self.relevant] ** 0.4
 
         sample = X[:: max(1, X.shape[0] // _SAMPLE_ROWS)]
-        self.footing = measure_footing(_dense(sample[:, self.relevant]), relevance[self.relevant])
+        self.coarseness = coarseness(_dense(sample[:, self.relevant]), relevance[self.relevant])
         self.axes = None
         if self.is_wide:
             seed = int(rng.integers(2**31))

@@ -372,3 +372,15 @@ def test_a_copy_of_the_label_never_reaches_the_callers_classifier():
     cleaner = LabelCleaner(estimator=LogisticRegression())
     with pytest.warns(match="copy the label"), pytest.raises(ValueError, match=r"\[6\].*Drop"):
         cleaner.fit(np.column_stack([X, y]), y)
+
+
+def test_many_classes_that_the_features_barely_separate_are_left_alone():
+    X, true = make_blobs(2000, 4, centers=25, cluster_std=7, random_state=0)
+    cleaner = LabelCleaner().fit(X, flip_uniform(true, 0.1, random_state=0))
+    assert not cleaner.noise_mask_.any()
+    assert "too poorly" in cleaner.diagnosis_
+
+
+def test_clear_classes_are_cleaned_even_when_most_labels_are_wrong():
+    X, y, true = blobs(3000, n_classes=10, n_columns=10, rate=0.6)
+    assert share_left(LabelCleaner().fit(X, y), y, true) < 0.1
