@@ -103,7 +103,8 @@ def fit_stack(
         bounds=[(0, None)] * n_features
         + [(None, None)] * n_classes
         + [np.divide(log_s_range, units[-1])],
-        options={"maxiter": 50, "ftol": 2e-6},
+        # Stop on the gradient: one short step on a plateau is no sign of the optimum.
+        options={"maxiter": 60, "ftol": 1e-8, "gtol": 3e-4},
     )
     weights, bias, (log_s,) = np.split(result.x * units, [n_features, -1])
     return StackFit(
