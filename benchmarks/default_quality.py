@@ -78,7 +78,7 @@ def main() -> None:
     others = {
         "The 36, cut to 300 rows": planted_cases(folder_tables(), 300),
         "The 36, cut to 600 rows": planted_cases(folder_tables(), 600),
-        "Unseen, up to 1,000 rows": planted_cases(unseen_tables(), 1000),
+        "Twelve others, up to 1,000 rows": planted_cases(unseen_tables(), 1000),
     }
     publish("default-small", [{"Tables": k, **summarise(measure(v))} for k, v in others.items()])
 

@@ -12,6 +12,9 @@ import numpy as np
 from sklnoise._core.grouping import by_first_appearance
 from sklnoise._core.hashing import hash_rows
 from sklnoise._core.labels import Labels
+from sklnoise._core.threads import row_blocks
+
+_BLOCK_CELLS = 4_000_000
 
 
 class TrainingSet(NamedTuple):
@@ -42,9 +45,7 @@ def merge_rows(X: Any, given: Labels, weights: np.ndarray) -> tuple[TrainingSet,
             "Only one class has rows of positive sample_weight. Give weight to two or more."
         )
     n_classes = len(given.classes)
-    hashes, features = np.unique(
-        hash_rows(X.astype(np.float64, copy=False))[used], return_inverse=True
-    )
+    hashes, features = np.unique(_hash_in_blocks(X)[used], return_inverse=True)
 
     present = np.unique(features * n_classes + given.codes[used])
     class_hashes = np.zeros(n_classes, dtype=np.uint64)
@@ -66,3 +67,9 @@ def merge_rows(X: Any, given: Labels, weights: np.ndarray) -> tuple[TrainingSet,
         TrainingSet(X[used[first]], labels, totals / totals.max(), n_classes, contested),
         Placement(positions, class_numbers),
     )
+
+
+def _hash_in_blocks(X: Any) -> np.ndarray:
+    """Hash the rows as float64, so that their dtype changes nothing, without copying them all."""
+    blocks = row_blocks(X.shape[0], X.shape[0] * _BLOCK_CELLS // max(X.size, 1))
+    return np.concatenate([hash_rows(X[rows].astype(np.float64)) for rows in blocks])

@@ -112,7 +112,8 @@ def _looks_like_overlap(support: Support, outvoted: np.ndarray, murkiness: np.nd
 
     `murkiness` is a row's rank, from 0 to 1, among the rows that the same class wins.
     """
-    lead = np.mean((support.own - support.rival) / (support.total + 1e-9), where=~outvoted)
+    leads = ((support.own - support.rival) / (support.total + 1e-9))[~outvoted]
+    lead = leads.sum() / max(len(leads), 1)
     clearest = murkiness < _CLEAREST_SHARE / 2
     expected = _LEAST_PERSISTENCE * outvoted.mean() * clearest.sum()
     at_least = expected - _SIGMAS_UNDER_PERSISTENCE * expected**0.5
