@@ -34,7 +34,7 @@ KINDS = {
 _DECISIVENESS = 3
 # With two classes, an unlikely outcome looks just like a wrong label. So the log-odds of noise must
 # pass this times the overlap, the share of rows that the experts would miss even without noise.
-_BINARY_MARGIN = 4.0
+_BINARY_MARGIN = 2.5
 # With two classes nothing shows whether errors near the boundary are noise or chance outcomes.
 _MAX_BINARY_POWER = 1.4
 # When most of the clearest rows carry another label, only evenly scattered noise is credible.
