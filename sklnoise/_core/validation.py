@@ -102,12 +102,12 @@ def read_verified(verified: Any, n_rows: int) -> np.ndarray:
     return mask.astype(bool)
 
 
-def read_transition_matrix(matrix: Any) -> np.ndarray:
+def read_transition_matrix(matrix: Any, tolerance: float = 1e-8) -> np.ndarray:
     """Return P(given label | true class), with a row for each true class."""
     matrix = check_array(matrix, dtype=np.float64, input_name="transition_matrix")
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"The transition matrix must be square; got shape {matrix.shape}.")
-    if matrix.min() < 0 or not np.allclose(matrix.sum(axis=1), 1, atol=1e-3):
+    if matrix.min() < 0 or not np.allclose(matrix.sum(axis=1), 1, atol=tolerance):
         raise ValueError(
             "Each row of the transition matrix must hold probabilities that sum to 1: rows are "
             "true classes and columns given labels. If its columns sum to 1, transpose it."

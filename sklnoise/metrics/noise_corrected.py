@@ -62,7 +62,7 @@ def noise_corrected_scorer(noise: Any, metric: str = "accuracy", *, classes: Any
                 "fitted on one label a row, or the matrix itself."
             )
         noise, classes = noise.transition_matrix_, noise.classes_ if classes is None else classes
-    inverse = _invert(read_transition_matrix(noise))
+    inverse = _invert(read_transition_matrix(noise, tolerance=1e-3))
     if classes is not None:
         classes = np.asarray(classes)
         if classes.shape != (len(inverse),) or len(set(classes.tolist())) != len(inverse):

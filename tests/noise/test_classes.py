@@ -84,6 +84,7 @@ def test_a_seed_gives_the_same_noise_in_any_container(flip):
         (lambda: flip_pairs(Y, 0.1, pairs={0: 7}), r"pairs has labels that y has not: \[7\]"),
         (lambda: flip_by_matrix(Y, np.eye(2)), "3 classes"),
         (lambda: flip_by_matrix(Y, np.transpose(MATRIX)), "transpose"),
+        (lambda: flip_by_matrix(Y, 0.9995 * np.eye(3)), "sum to 1"),
         (lambda: flip_by_features(X[:5], Y, 0.1), "inconsistent numbers"),
     ],
 )
