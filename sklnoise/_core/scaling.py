@@ -21,8 +21,7 @@ class Scaling:
     """Clips outlying cells, centres, and divides by max(standard deviation, range / 6).
 
     The range keeps rare one-hot columns from dominating distances. Missing cells become the
-    centre. Sparse input is not centred, and is divided
-    by each column's largest magnitude.
+    centre. Sparse input is not centred, and is divided by each column's largest magnitude.
     """
 
     low: np.ndarray

@@ -47,7 +47,10 @@ class ParquetFile(Source):
 
 def _edited(column: Any, edits: dict[int, Any]) -> Any:
     sources = np.arange(len(column))
+    written = {}
     for row, new in edits.items():
-        sources[row] = new.row if isinstance(new, SameAs) else row
-    written = {row: new for row, new in edits.items() if not isinstance(new, SameAs)}
+        if isinstance(new, SameAs):
+            sources[row] = new.row
+        else:
+            written[row] = new
     return with_arrow_cells(column.take(sources), list(written), list(written.values()))
