@@ -10,6 +10,14 @@ class InputError(ValueError):
     """A table, a file or a parameter cannot be used. The message names the cause and the remedy."""
 
 
+class OptionError(InputError):
+    """The table may be sound, but an option names what it does not have, or makes no sense."""
+
+
+class OutputError(InputError):
+    """An output cannot or must not be written."""
+
+
 class NoFeaturesError(InputError):
     """No column of a table can serve as a feature."""
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from sklnoise._core.encoding.parsing import fold
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import OptionError
 
 
-class ColumnNameError(InputError):
+class ColumnNameError(OptionError):
     """A name matches no column, or several."""
 
 

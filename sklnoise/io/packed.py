@@ -40,6 +40,10 @@ class Packed(Sequence[str]):
         places = range(self._length)[at]
         if isinstance(places, int):
             return _unpack(self._blocks[places // BLOCK])[places % BLOCK]
+        return self.take(places)
+
+    def take(self, places: Sequence[int]) -> list[str]:
+        """Return the strings at these places, from 0 up. No block is split twice."""
         blocks = {n: _unpack(self._blocks[n]) for n in {place // BLOCK for place in places}}
         return [blocks[place // BLOCK][place % BLOCK] for place in places]
 

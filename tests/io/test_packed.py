@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sklnoise._core.encoding import Text
 from sklnoise.io.packed import Packed
 
 
@@ -17,5 +18,8 @@ def test_packed_strings_behave_as_their_list(n_cells, letters):
     assert [packed[at] for at in np.arange(-n_cells, n_cells)] == cells * 2
     for part in (slice(100), slice(120, 300), slice(None, None, -7)):
         assert packed[part] == cells[part]
+    rows = rng.integers(n_cells, size=n_cells // 2)
+    column = Text(np.arange(n_cells), packed)
+    assert (column.cells(), column.take(rows).cells()) == (cells, [cells[row] for row in rows])
     with pytest.raises(IndexError):
         packed[n_cells]

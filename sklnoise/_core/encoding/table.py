@@ -43,7 +43,7 @@ class Text:
 
     def cells(self) -> list[str]:
         """Return the string in each row."""
-        return [self.levels[code] for code in self.codes.tolist()]
+        return self._levels_at(self.codes)
 
     def cell(self, row: int) -> str:
         """Return the string in one row."""
@@ -57,14 +57,17 @@ class Text:
     def take(self, rows: np.ndarray) -> Self:
         """Return these rows, without the levels that none of them holds."""
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        # A file's levels are packed, and one pass over them is quicker than many look-ups.
-        levels = list(self.levels) if 50 * len(used) > len(self.levels) else self.levels
-        return type(self)(codes, [levels[code] for code in used.tolist()], self.categorical)
+        return type(self)(codes, self._levels_at(used), self.categorical)
 
     def renamed(self, levels: Sequence[str]) -> "Text":
         """Return the column with a new name for each level; equal names become one level."""
         merged = Text.of(levels)
         return Text(merged.codes[self.codes], merged.levels, self.categorical)
+
+    def _levels_at(self, codes: np.ndarray) -> list[str]:
+        if take := getattr(self.levels, "take", None):
+            return take(codes.tolist())
+        return [self.levels[code] for code in codes.tolist()]
 
 
 Column = Text | np.ndarray
