@@ -9,15 +9,16 @@ import numpy as np
 
 from sklnoise._core.actions import WEIGHT_COLUMN, act
 from sklnoise._core.data import Target
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise._core.soft_targets import soft_targets
 from sklnoise._core.wording import plural
-from sklnoise.cli.edits import Outcome, log_path, plan_changes, write_log
-from sklnoise.cli.errors import CommandError, Exit
+from sklnoise.cli.change_log import log_path, write_log
+from sklnoise.cli.edits import Outcome, plan_changes
 from sklnoise.cli.job import Job
 from sklnoise.cli.next_step import resume_arguments
-from sklnoise.cli.outputs import Writer, check_outputs, write_together
-from sklnoise.cli.sheets import refuse_to_lose_decisions
+from sklnoise.cli.outputs import check_outputs, refuse_to_lose_decisions
 from sklnoise.io import check_same_format
+from sklnoise.io.drafts import Writer, write_together
 from sklnoise.io.sheet import Review
 from sklnoise.review import AuditReport
 
@@ -43,11 +44,12 @@ def check_copy(args: Namespace, sheets: Sequence[Path]) -> Path:
 def check_new_columns(job: Job, action: str) -> None:
     """Refuse, before the fit, an action that would add no column, or one which the file has."""
     if action == "soft" and not job.target.titles:
-        message = f"--action soft gives each class a probability, and {job.target.kind} have none."
-        raise CommandError(message, Exit.USAGE)
+        raise OptionError(
+            f"--action soft gives each class a probability, and {job.target.kind} have none."
+        )
     for name in [job.target.new_column, *_new_columns(action, job.target)]:
         if name in job.source.table.names:
-            raise CommandError(f"The file has a column {name} already. Rename or remove it.")
+            raise InputError(f"The file has a column {name} already. Rename or remove it.")
 
 
 def write_copy(

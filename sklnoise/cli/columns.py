@@ -10,8 +10,8 @@ from sklnoise._core.data.reading import KINDS
 from sklnoise._core.data.tags import holds_tags
 from sklnoise._core.encoding import Column, Table, Text
 from sklnoise._core.encoding.parsing import MISSING, fold
-from sklnoise._core.names import ColumnNameError, find_column, matching
-from sklnoise.cli.errors import CommandError, Exit
+from sklnoise._core.errors import InputError
+from sklnoise._core.names import find_column, matching
 from sklnoise.io.sheet import Line, is_format_1
 
 _FIRST_KINDS = ("classes", "tags")
@@ -41,13 +41,15 @@ class Columns(NamedTuple):
 
         def find(*names: str | None) -> list[int]:
             return [
-                locate(table, name)
+                find_column(table.names, name)
                 for name in names
                 if name is not None
                 and (matching(table.names, name) or not matching(elsewhere, name))
             ]
 
-        in_target = list(dict.fromkeys(locate(table, name) for name in target_names(args)))
+        in_target = list(
+            dict.fromkeys(find_column(table.names, name) for name in target_names(args))
+        )
         in_groups, in_source = find(args.groups), find(args.source)
         unused = {*in_groups, *in_source, *find(*args.ignore, *set_aside)}
         named = Table(_distinct_names(table.names), table.columns, table.n_rows)
@@ -79,7 +81,7 @@ class Columns(NamedTuple):
                 return read(self.labels, self.features, options)
             return read_target(self.labels, self.features, options, kinds)
         except AmbiguousTargetError as error:
-            raise CommandError(
+            raise InputError(
                 f"{error.cause} Add --tags '{error.separator}' if they are, or --tags none if each "
                 "whole cell is one class."
             ) from error
@@ -93,14 +95,6 @@ def target_names(args: Namespace) -> list[str]:
 def tag_separator(args: Namespace) -> str | None:
     """Return `--tags` as a target's reader takes it."""
     return "" if args.tags == "none" else args.tags
-
-
-def locate(table: Table, name: str) -> int:
-    """Return the position of a column that an argument names."""
-    try:
-        return find_column(table.names, name)
-    except ColumnNameError as error:
-        raise CommandError(str(error), Exit.USAGE) from error
 
 
 def _distinct_names(names: Sequence[str]) -> list[str]:

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from sklnoise._core.errors import InputError, MissingPackageError
-from sklnoise.cli.errors import CommandError, Exit
+from sklnoise._core.errors import InputError, MissingPackageError, OptionError, OutputError
+from sklnoise.cli.exit_codes import Exit
 from sklnoise.cli.parser import parse_arguments
 
 _OUT_OF_MEMORY = (
@@ -41,12 +41,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         with _interruptible(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             return int(import_module(f"sklnoise.cli.commands.{args.command}").run(args))
-    except CommandError as error:
-        return _fail(error, error.code)
+    except OptionError as error:
+        return _fail(error, Exit.USAGE)
+    except OutputError as error:
+        return _fail(error, Exit.OUTPUT)
     except InputError as error:
-        from sklnoise.io import OptionError  # too heavy to import before `--help` has answered
-
-        return _fail(error, Exit.USAGE if isinstance(error, OptionError) else Exit.INPUT)
+        return _fail(error, Exit.INPUT)
     except MissingPackageError as error:
         return _fail(error, Exit.MISSING_PACKAGE)
     except MemoryError:

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from sklnoise._core.encoding.parsing import MISSING
-from sklnoise._core.errors import require
-from sklnoise._core.names import ColumnNameError, find_column
+from sklnoise._core.errors import InputError, OptionError, OutputError, require
+from sklnoise._core.names import find_column
 from sklnoise._core.wording import plural
 from sklnoise.cli.console import print_json, working
-from sklnoise.cli.errors import CommandError, Exit
-from sklnoise.cli.job import make_cleaner
+from sklnoise.cli.exit_codes import Exit
+from sklnoise.cli.job import make_cleaner, set_known
 
 _FOR_ONE_FILE = (
     *("report", "only_reviewed", "unify_spelling", "no_header", "separator"),
-    *("reference", "source", "annotators"),
+    *("reference", "source", "annotators", "order", "worksheet"),
 )
 
 
@@ -30,8 +30,7 @@ def clean_folder(args: Namespace) -> Exit:
 
     def cleaner_for(kind: str) -> Any:
         # The partitions already run side by side, each on one thread.
-        cleaner = make_cleaner(args.method, Namespace(**vars(args) | {"jobs": None}), kind)
-        return cleaner.set_params(verbose=False) if "verbose" in cleaner.get_params() else cleaner
+        return set_known(make_cleaner(args.method, args, kind), n_jobs=None, verbose=False)
 
     cleaner = cleaner_for if args.method == "default" else cleaner_for("tags")
     output = args.output.resolve()
@@ -44,20 +43,24 @@ def clean_folder(args: Namespace) -> Exit:
         with _workers(args), working("Cleaning"):
             result = clean_parquet(args.file, output, cleaner=cleaner, **options)
     except OSError as error:
-        raise CommandError(str(error), Exit.OUTPUT) from error
+        raise OutputError(str(error)) from error
     _report(result, args, changes)
     return Exit.DONE
 
 
 def _check_arguments(args: Namespace) -> None:
+    if args.file.is_file() and args.file.suffix.lower() not in (".parquet", ".pq"):
+        raise OptionError(f"--scheduler and --sample-rows apply to Parquet, not to {args.file}.")
     given = [name for name in _FOR_ONE_FILE if getattr(args, name)]
-    given += ["tags"] * (args.tags not in (None, "none")) + ["order"] * bool(args.order)
+    given += ["tags"] * (args.tags not in (None, "none"))
     if given:
-        message = f"--{given[0].replace('_', '-')} applies to one file, not to a folder or cluster."
-        raise CommandError(message, Exit.USAGE)
+        raise OptionError(
+            f"--{given[0].replace('_', '-')} applies to one file, not to a folder or cluster."
+        )
     if args.method not in ("default", "pmlni"):
-        message = f"--method {args.method} needs all the rows on one machine. Use default or pmlni."
-        raise CommandError(message, Exit.USAGE)
+        raise OptionError(
+            f"--method {args.method} needs all the rows on one machine. Use default or pmlni."
+        )
 
 
 def _columns(args: Namespace) -> dict[str, Any]:
@@ -68,19 +71,16 @@ def _columns(args: Namespace) -> dict[str, Any]:
         names = column_names(args.file)
         answers = list(map(str, args.reviewed))
         if sheets := [name for name in answers if name not in names and Path(name).is_file()]:
-            raise CommandError(
+            raise OptionError(
                 f"A review sheet applies to one file. For a folder, add the answers in {sheets[0]} "
-                "to the table as a column, and give --reviewed that column's name.",
-                Exit.USAGE,
+                "to the table as a column, and give --reviewed that column's name."
             )
         target, ignored, groups, reviewed = (
             list(dict.fromkeys(names[find_column(names, name)] for name in typed))
             for typed in (args.target, args.ignore, [args.groups] if args.groups else [], answers)
         )
-    except ColumnNameError as error:
-        raise CommandError(str(error), Exit.USAGE) from error
     except OSError as error:
-        raise CommandError(str(error)) from error
+        raise InputError(str(error)) from error
     features = [name for name in names if name not in {*target, *ignored, *groups, *reviewed}]
     facts = {"groups": groups[0] if groups else None, "reviewed": reviewed or None}
     return {"target": target, "features": features} | facts
@@ -98,15 +98,14 @@ def _workers(args: Namespace) -> Iterator[None]:
     try:
         client = Client(args.scheduler)
     except (OSError, ValueError) as error:
-        message = f"No Dask scheduler answers at {args.scheduler!r}: {error}"
-        raise CommandError(message, Exit.USAGE) from error
+        raise OptionError(f"No Dask scheduler answers at {args.scheduler!r}: {error}") from error
     with client:
         if not client.nthreads():
             warnings.warn("The cluster has no workers yet; waiting for one.", stacklevel=1)
         try:
             yield
         except KilledWorker as error:
-            raise CommandError(
+            raise InputError(
                 "One task killed several workers, most likely by running out of memory. Lower "
                 "--sample-rows, write smaller row groups, or give the workers more."
             ) from error

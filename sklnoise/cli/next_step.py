@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sklnoise.cli.edits import stem_of
+from sklnoise.io.storage import stem_of
 from sklnoise.review import AuditReport
 
 _DEFAULTS: dict[str, Any] = {
@@ -33,7 +33,9 @@ def repeat_arguments(args: Namespace, sheets: Sequence[Path]) -> str:
 def resume_arguments(args: Namespace, report: AuditReport) -> dict[str, Any]:
     """Return the `command` and `sheet` of a report's next step, which goes on in the last sheet."""
     sheets, sheet = list(args.reviewed), default_sheet(args.file)
-    if sheets and (report.estimate.has_stopped_paying or sheets[-1].suffix in LIVE_SUFFIXES):
+    if sheets and (
+        report.estimate.has_stopped_paying or sheets[-1].suffix.lower() in LIVE_SUFFIXES
+    ):
         sheet = sheets.pop()
     return {"command": repeat_arguments(args, sheets), "sheet": str(sheet)}
 

@@ -1,13 +1,11 @@
-"""Write a command's files all together or not at all, and never over something irreplaceable."""
+"""The files that a command cannot or must not write."""
 
 import os
-import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from sklnoise.cli.errors import CommandError, Exit
-
-Writer = Callable[[Path], object]
+from sklnoise._core.errors import OutputError
+from sklnoise.io.sheet import holds_work
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
@@ -27,29 +25,17 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None])
             problem = "it or its folder is read-only."
         else:
             continue
-        raise CommandError(f"Cannot write {path}: {problem}", Exit.OUTPUT)
+        raise OutputError(f"Cannot write {path}: {problem}")
 
 
-def write_together(writers: Mapping[Path, Writer], *, as_private_as: Path) -> None:
-    """Have each writer fill a temporary file, and move them into place once all have finished."""
-    mode = as_private_as.stat().st_mode & 0o066 | 0o600
-    drafts = {
-        path: path.resolve().with_name(f".sklnoise-{secrets.token_hex(4)}{path.suffix}")
-        for path in writers
-    }
-    try:
-        for path, write in writers.items():
-            drafts[path].touch(mode, exist_ok=False)
-            write(drafts[path])
-        for path, draft in drafts.items():
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise CommandError(
-            f"Cannot write {path}: {error.strerror or error}.", Exit.OUTPUT
-        ) from error
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+def refuse_to_lose_decisions(outputs: Sequence[Path | None], encoding: str) -> None:
+    """Stop if one of these outputs is a sheet that someone has begun to fill in."""
+    for path in outputs:
+        if path and holds_work(path, encoding):
+            raise OutputError(
+                f"{path} is a review sheet that has been edited. Choose another name. To go on "
+                "from its decisions, also pass it as --reviewed."
+            )
 
 
 def _same_file(one: Path, other: Path) -> bool:

@@ -5,16 +5,15 @@ from argparse import Namespace
 from typing import Any
 
 from sklnoise._core.caching import LastCall
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError, OutputError
+from sklnoise.cli.change_log import log_path
 from sklnoise.cli.cleaning import check_copy, check_new_columns, write_copy
 from sklnoise.cli.console import judging
-from sklnoise.cli.edits import default_output, log_path
-from sklnoise.cli.errors import CommandError, Exit
-from sklnoise.cli.job import Job
+from sklnoise.cli.job import Job, read_sheets, set_known
 from sklnoise.cli.next_step import LIVE_SUFFIXES, default_sheet
 from sklnoise.cli.outputs import check_outputs
-from sklnoise.cli.sheets import read_sheets
 from sklnoise.io.sheet import Decision, LiveSheet, Review, read_lines
+from sklnoise.io.storage import default_output
 from sklnoise.review import AuditReport, Suspect
 
 
@@ -31,11 +30,9 @@ class Session:
         self._job, self._cleaner, self._live, self._args = job, cleaner, sheet, args
         self._editing, self._fitting = threading.Lock(), threading.RLock()
         self._learnt: Review | None = None
-        if "memory" in cleaner.get_params():
-            cleaner.set_params(memory=LastCall())
+        set_known(cleaner, memory=LastCall())
         self.refit()
-        if "verbose" in cleaner.get_params():
-            cleaner.set_params(verbose=False)
+        set_known(cleaner, verbose=False)
 
     def decisions(self) -> list[Decision]:
         """Return all the decisions, with this run's last and in order."""
@@ -65,10 +62,7 @@ class Session:
             self._live.check_unchanged()
             report = None if self._args.only_reviewed else self.refit()
             sheets = [*self._args.reviewed, self.sheet]
-            try:
-                written = write_copy(self._job, self._live.review, report, self._args, sheets)
-            except CommandError as error:
-                raise InputError(str(error)) from error
+            written = write_copy(self._job, self._live.review, report, self._args, sheets)
             self.summary = written.lines
             return self.summary
 
@@ -89,17 +83,15 @@ def open_session(args: Namespace) -> Session:
 
 def _name_outputs(args: Namespace) -> None:
     if not args.file.is_file():
-        raise CommandError(f"There is no file {args.file}. A review takes one file, not a folder.")
+        raise InputError(f"There is no file {args.file}. A review takes one file, not a folder.")
     args.sheet = args.sheet or default_sheet(args.file)
     if args.sheet.suffix.lower() not in LIVE_SUFFIXES:
-        raise CommandError(
+        raise OptionError(
             "The page saves each decision at once, so --sheet must be a .csv or .tsv. To go on "
-            "from a workbook's decisions, pass it as --reviewed.",
-            Exit.USAGE,
+            "from a workbook's decisions, pass it as --reviewed."
         )
     args.reviewed = [path for path in args.reviewed if path.resolve() != args.sheet.resolve()]
     if args.output is None:
         args.output = default_output(args.file)
         if args.output.exists() and not log_path(args.output).exists():
-            message = f"{args.output} exists. Name the cleaned copy with -o."
-            raise CommandError(message, Exit.OUTPUT)
+            raise OutputError(f"{args.output} exists. Name the cleaned copy with -o.")

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sklnoise._core.encoding.parsing import fold
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
+from sklnoise._core.names import suggest
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ class Columns:
         )
         chosen = [*features, *reserved]
         if missing := [name for name in chosen if name not in names]:
-            listed = ", ".join(map(repr, names[:30])) + ", ..." * (len(names) > 30)
-            raise InputError(f"The table has no column {missing[0]!r}. Its columns are {listed}.")
+            hint = suggest(missing[0], names)
+            raise OptionError(f"The table has no column {missing[0]!r}. {hint}")
         if len(set(chosen)) < len(chosen) or len(set(names)) < len(names):
             raise InputError(
                 "A column is named twice. Each must have its own name, and be only one of a "

@@ -20,7 +20,7 @@ from sklnoise._core.validation import check_choice, check_number
 from sklnoise.cleaners.pmlni import PMLNI, fit_partitions
 from sklnoise.cleaners.pmlni.partitions import judge_unseen
 from sklnoise.distributed.columns import Columns
-from sklnoise.distributed.sampling import draw_sample
+from sklnoise.distributed.sampling import draw_sample, fingerprints
 from sklnoise.distributed.verdict import Verdict
 
 SAMPLE_ROWS = 100_000
@@ -76,12 +76,12 @@ class SampleJudge(Judge):
         # Of identical rows the least suspect speaks for all, so that no class is emptied.
         doubt = (cleaner.noise_mask_ + cleaner.noise_score_).reshape(len(sample), -1).sum(axis=1)
         order = doubt.argsort(kind="stable")
-        prints = np.concatenate([_fingerprints(part[columns.used]) for part in parts])
+        prints = np.concatenate([fingerprints(part[columns.used]) for part in parts])
         self._prints, first = np.unique(prints[order], return_index=True)
         self._sample_rows = order[first]
 
     def _recall(self, frame: pd.DataFrame, verdict: Verdict) -> np.ndarray:
-        prints = _fingerprints(frame[self.columns.used])
+        prints = fingerprints(frame[self.columns.used])
         nearest = np.searchsorted(self._prints[:-1], prints)
         known = self._prints[nearest] == prints
         rows, fit = self._sample_rows[nearest[known]], self.cleaner
@@ -100,19 +100,6 @@ def _check_answers_fit(labels: np.ndarray, dtype: np.dtype) -> None:
             f"An answer cannot be stored in the target's type, {dtype}. Correct the answer, or "
             "give the target a wider type."
         )
-
-
-def _fingerprints(frame: pd.DataFrame) -> np.ndarray:
-    """Hash each row, whatever the other rows are: pandas hashes 1 as 1.0 beside a missing value."""
-    steady = {}
-    for position, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind in "biuf":
-            steady[position] = column.to_numpy(np.float64, na_value=np.nan)
-        elif column.dtype.kind in "mM":
-            steady[position] = column.array
-        else:  # through objects, because pandas 2 cannot cast a column of lists
-            steady[position] = column.astype(object).astype(str).array
-    return pd.util.hash_pandas_object(pd.DataFrame(steady), index=False).to_numpy()
 
 
 def check_cleaner(cleaner: Any, names: list[Any]) -> Any:

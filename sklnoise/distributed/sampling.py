@@ -54,6 +54,19 @@ def draw_sample(
     ]
 
 
+def fingerprints(frame: pd.DataFrame) -> np.ndarray:
+    """Hash each row, whatever the other rows are: pandas hashes 1 as 1.0 beside a missing value."""
+    steady = {}
+    for position, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind in "biuf":
+            steady[position] = column.to_numpy(np.float64, na_value=np.nan)
+        elif column.dtype.kind in "mM":
+            steady[position] = column.array
+        else:  # through objects, because pandas 2 cannot cast a column of lists
+            steady[position] = column.astype(object).astype(str).array
+    return pd.util.hash_pandas_object(pd.DataFrame(steady), index=False).to_numpy()
+
+
 def _strata(frame: pd.DataFrame, columns: Columns) -> dict[Hashable, np.ndarray]:
     """Return the positions of the rows of each class, or of each tag and of all rows."""
     if not len(frame):
@@ -122,11 +135,10 @@ def _draw_groups(
 
 
 def _tickets(frame: pd.DataFrame, columns: Columns, seed: int) -> np.ndarray:
-    """Give each group a random number below 1, the same in every partition."""
-    groups = frame[columns.groups]
-    if groups.isna().any():
-        raise InputError(f"Column {columns.groups!r} has missing values. Give every row a group.")
-    hashes = pd.util.hash_pandas_object(groups, index=False).to_numpy()
+    """Give each group a random number below 1, the same in every partition; a blank is no group."""
+    hashes = fingerprints(frame[[columns.groups]]).copy()
+    is_alone = frame[columns.groups].isna().to_numpy()
+    hashes[is_alone] = fingerprints(frame[is_alone][columns.used])
     return pd.util.hash_array(hashes ^ np.uint64(seed)) / 2.0**64
 
 

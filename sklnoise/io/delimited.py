@@ -12,7 +12,7 @@ from sklnoise._core.names import matching
 from sklnoise.io.dialect import Dialect, are_rows, choose_separator, label_shape
 from sklnoise.io.grid import UnevenRowError, read_grid
 from sklnoise.io.numerals import write_added
-from sklnoise.io.source import Changes, ReadOptions, SameAs, Source, Value
+from sklnoise.io.source import Changes, ReadOptions, Source
 from sklnoise.io.storage import TextFile
 
 
@@ -84,7 +84,7 @@ class DelimitedFile(Source):
         numbers, width = self.row_numbers, len(self.table.names)
         dropped = {numbers[row] for row in changes.dropped.tolist()}
         edits = {
-            numbers[row]: {at: self._as_field(at, new) for at, new in cells.items()}
+            numbers[row]: {at: self.text(at, new) for at, new in cells.items()}
             for row, cells in changes.cells.items()
         }
         added = self._added_fields(changes) if changes.added else None
@@ -95,11 +95,6 @@ class DelimitedFile(Source):
                     fields = fields | dict(enumerate(next(added, ()), width))
                 if number not in dropped:
                     copy.write(self._rewrite(text, fields) if fields else text)
-
-    def _as_field(self, column: int, new: Value) -> str:
-        if isinstance(new, SameAs):
-            return as_text(self.table.columns[column]).cell(new.row).strip()
-        return str(new) if isinstance(new, str | list) else self.spell(column, new)
 
     def _added_fields(self, changes: Changes) -> Iterator[list[str]]:
         """Yield the new fields of each record in turn."""

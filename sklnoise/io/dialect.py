@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise.io.grid import N_LEADING_ROWS, find_header
-from sklnoise.io.source import OptionError, ReadOptions
+from sklnoise.io.source import ReadOptions
 
 _SEPARATORS = {",": "','", ";": "';'", "\t": "tab", "|": "'|'"}
 _N_LEADING_LINES = 2000

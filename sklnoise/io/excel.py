@@ -9,12 +9,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sklnoise._core.errors import InputError, require
+from sklnoise._core.errors import InputError, OptionError, require
 from sklnoise._core.names import matching, suggest
 from sklnoise.io.grid import N_LEADING_ROWS, find_header, read_grid
 from sklnoise.io.limits import MAX_UNPACKED_BYTES, check_bytes
 from sklnoise.io.numerals import write_added
-from sklnoise.io.source import Changes, OptionError, ReadOptions, SameAs, Source, Value
+from sklnoise.io.source import Changes, ReadOptions, SameAs, Source, Value
 from sklnoise.io.storage import StoredFile
 from sklnoise.io.workbook_copy import SheetEdits, copy_workbook
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sklnoise._core.encoding import Table, Text
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise._core.names import matching, suggest
 from sklnoise._core.wording import plural
 from sklnoise.io.limits import check_shape
 from sklnoise.io.packed import BLOCK, Packed
-from sklnoise.io.source import OptionError, ReadOptions
+from sklnoise.io.source import ReadOptions
 
 N_LEADING_ROWS = 50
 """How far down a header may be."""

@@ -103,7 +103,7 @@ class JsonLinesFile(Source):
         if isinstance(new, str | list):
             return json.dumps(new, ensure_ascii=False)
         if isinstance(self.table.columns[at], Text):
-            return json.dumps(self.spell(at, new), ensure_ascii=False)
+            return json.dumps(self.text(at, new), ensure_ascii=False)
         return json.dumps(self._notation(at).round(new))
 
 

@@ -137,7 +137,7 @@ class ParquetFile(Source):
         if isinstance(new, str | list):
             return new
         if isinstance(self.table.columns[at], Text):
-            return self.spell(at, new)
+            return self.text(at, new)
         if self._arrow.types.is_decimal(kind):
             return Decimal(f"{new:.{max(kind.scale, 0)}f}")
         return self._notation(at).round(new)

@@ -12,13 +12,10 @@ import numpy as np
 
 from sklnoise._core.data.target import SameAs
 from sklnoise._core.encoding import Column, Table, Text
+from sklnoise._core.encoding.table import as_text
 from sklnoise._core.errors import InputError
 from sklnoise.io.numerals import Notation, decimal_mark
 from sklnoise.io.storage import StoredFile
-
-
-class OptionError(InputError):
-    """The file may be sound, but an option names what it does not have, or makes no sense."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +63,11 @@ class Source(ABC):
         self._file.check_unchanged()
         self._write(path, changes)
 
-    def spell(self, column: int, number: float) -> str:
-        """Return a number with the precision, marks and unit of the others in its column."""
-        return self._notation(column).write(number)
+    def text(self, column: int, new: Value) -> str:
+        """Write a value; a number with the precision, marks and unit of its column."""
+        if isinstance(new, SameAs):
+            return as_text(self.table.columns[column].take(np.array([new.row]))).cell(0).strip()
+        return str(new) if isinstance(new, str | list) else self._notation(column).write(new)
 
     def unrounded(self, column: int, number: float) -> Value:
         """Return a value that keeps all of a number's digits, even if its column has fewer."""

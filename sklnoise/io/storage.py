@@ -1,7 +1,6 @@
 """The bytes of a user's file, which may be compressed, and are read more than once."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -28,6 +27,26 @@ def split_suffix(path: Path) -> tuple[str, str]:
     """Return the suffix of the format and that of the compression. Either may be empty."""
     suffix = path.suffix.lower()
     return (Path(path.stem).suffix.lower(), suffix) if suffix in COMPRESSIONS else (suffix, "")
+
+
+def stem_of(path: Path) -> str:
+    """Return a file's name without the suffixes of its format and compression."""
+    return path.name[: len(path.name) - len("".join(split_suffix(path)))]
+
+
+def default_output(file: Path) -> Path:
+    """Name pets.cleaned.csv after pets.csv."""
+    stem = stem_of(file)
+    return file.with_name(f"{stem}.cleaned{file.name.removeprefix(stem)}")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report a file that is missing, locked or unreadable as the user's to put right."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
 class StoredFile:
@@ -71,11 +90,6 @@ class StoredFile:
         with path.open("wb") as file, self._through_compression(file, "wb") as content:
             yield content
 
-    def start(self) -> bytes:
-        """Return the first few bytes of the content."""
-        with self.open() as file:
-            return file.read(16)
-
     def check_unchanged(self) -> None:
         """Refuse to lay the changes over other rows than those that were judged."""
         if self._piped is None and not (self.path.exists() and self._take_stamp() == self._stamp):
@@ -102,8 +116,6 @@ class TextFile:
     def __init__(self, file: StoredFile, encoding: str) -> None:
         self._file, self._encoding, self._mark = file, encoding, ""
         file.check_text_size()
-        if codecs.lookup(encoding).name == "utf-16" and file.start()[:2] == codecs.BOM_UTF16_BE:
-            self._encoding = "utf-16-be"  # or the copy would get this machine's byte order
 
     def lines(self) -> Iterator[str]:
         """Read the file from its start."""
@@ -117,7 +129,8 @@ class TextFile:
         except UnicodeError as error:
             raise InputError(
                 f"{self._file.path} is not {self._encoding} text. Save it as UTF-8, or name its "
-                "encoding, such as --encoding cp1252 or --encoding utf-16."
+                "encoding, such as --encoding cp1252 or --encoding utf-16. If it is Parquet, a "
+                "workbook or compressed, end its name with .parquet, .xlsx, .gz, .bz2 or .xz."
             ) from error
 
     @contextmanager

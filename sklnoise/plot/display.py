@@ -5,6 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from sklnoise._core.errors import require
+
 KEPT, FLAGGED = "#7d9cc0", "#cc3344"
 
 _MAX_ANNOTATED = 12
@@ -16,10 +18,7 @@ class Display:
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, or on a new figure, and return the display."""
         if ax is None:
-            try:
-                from matplotlib import pyplot
-            except ImportError as error:
-                raise ImportError('Plots need matplotlib: pip install "sklnoise[plot]"') from error
+            pyplot = require("matplotlib.pyplot", "plot", "Plots")
             ax = pyplot.subplots(layout="constrained")[1]
         self.ax_, self.figure_ = ax, ax.figure
         self._draw(ax)

@@ -3,8 +3,7 @@
 from sklnoise._core.reasons import Explanation, Reason
 from sklnoise._noise.sources.summary import Annotator, Source
 from sklnoise.review.auditing import audit
-from sklnoise.review.comparison import compare_cleaning
-from sklnoise.review.comparison_verdict import CleaningComparison, Option
+from sklnoise.review.comparison import CleaningComparison, Option, compare_cleaning
 from sklnoise.review.findings import ClassNoise, Conflict, Confusion, Suspect
 from sklnoise.review.report import AuditReport
 from sklnoise.review.source_search import PossibleSource

@@ -15,7 +15,7 @@ from sklnoise._core.data.annotations import Annotations, read_annotations
 from sklnoise._core.data.features import ReadingWarning
 from sklnoise._core.data.reading import KINDS
 from sklnoise._core.encoding import is_table, read_table
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise.cleaners.choice import default_cleaner
 from sklnoise.cleaners.consensus import ConsensusCleaner
 from sklnoise.review.arguments import Divided, as_list, divide, has_column, named_facts
@@ -137,12 +137,10 @@ def examine(
     cleaner: Any, X: Any, target: Target, facts: dict[str, Any], **for_report: Any
 ) -> AuditReport:
     """Fit a clone of `cleaner` and report. X and the `facts` about rows cover all the rows."""
-    _check_cleaner(cleaner)
-    if facts.get("groups") is not None and not has_fit_parameter(cleaner, "groups"):
-        raise InputError(f"{type(cleaner).__name__} cannot use groups; LabelCleaner can.")
-    takes_sources = has_fit_parameter(getattr(cleaner, "fitted", cleaner), "sources")
-    if facts.get("sources") is not None and not takes_sources:
-        raise InputError(f"{type(cleaner).__name__} cannot use sources. Leave them out.")
+    method = getattr(cleaner, "fitted", cleaner)
+    for fact in ("groups", "sources"):
+        if facts.get(fact) is not None and not has_fit_parameter(method, fact):
+            raise OptionError(f"{type(method).__name__} cannot use {fact}. Leave them out.")
     if _has_gaps(X) and not get_tags(cleaner).input_tags.allow_nan:
         X = read_table(X)  # a table's gaps are filled in
     with warnings.catch_warnings():
@@ -157,13 +155,14 @@ def _choose_cleaner(
     if cleaner is None:
         labels = read_target(table.y, table.X, options, KINDS)
         cleaner = default_cleaner(labels.kind, random_state=random_state)
+    elif not isinstance(cleaner, BaseCleaner):
+        raise TypeError(f"cleaner must be a cleaner, such as CPRC(); got {cleaner!r}.")
     else:
-        _check_cleaner(cleaner)
         labels = read_target(table.y, table.X, options, cleaner._kinds)
     if noise_rate is None:
         return cleaner, labels
     if "noise_rate" not in cleaner.get_params():
-        raise InputError(f"{type(cleaner).__name__} cannot use noise_rate. Leave it out.")
+        raise OptionError(f"{type(cleaner).__name__} cannot use noise_rate. Leave it out.")
     return clone(cleaner).set_params(noise_rate=noise_rate), labels
 
 
@@ -177,11 +176,6 @@ def _as_reference(fitted: Any, cleaner: Any, noise_rate: Any) -> ReferenceCleane
             "A fitted reference has its own settings. Leave out cleaner and noise_rate."
         )
     return ReferenceCleaner(fitted)
-
-
-def _check_cleaner(cleaner: Any) -> None:
-    if not isinstance(cleaner, BaseCleaner):
-        raise TypeError(f"cleaner must be a cleaner, such as CPRC(); got {cleaner!r}.")
 
 
 def _has_gaps(X: Any) -> bool:

@@ -6,14 +6,12 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from sklnoise._core.data import Features, Target
-from sklnoise._core.data.features import as_table_or_matrix, take_table_rows
-from sklnoise._core.encoding import Column, Table, TableEncoder, is_table, read_table
+from sklnoise._core.data import Features
+from sklnoise._core.data.features import as_table_or_matrix
+from sklnoise._core.encoding import Column, Table, is_table, read_table
 from sklnoise._core.encoding.columns import fold_levels
-from sklnoise._core.encoding.encoder import column_medians
 from sklnoise._core.encoding.table import Text
 from sklnoise._core.hashing import hash_rows
-from sklnoise._core.reasons.explainer import scale_features
 from sklnoise.review.findings import conflicting_rows
 
 
@@ -21,7 +19,6 @@ from sklnoise.review.findings import conflicting_rows
 class Evidence:
     """The encoded features of the labelled rows."""
 
-    features: Features
     matrix: Any
     rows: np.ndarray
     """The position in the table of each row of `matrix`."""
@@ -36,31 +33,12 @@ class Evidence:
         matrix, encoder = features.numbers, features.encoder
         if encoder is None:
             matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
-            return cls(features, matrix, rows, None, {}, {})
+            return cls(matrix, rows, None, {}, {})
         table, ignored = None, encoder.ignored_columns_
         if is_table(given := as_table_or_matrix(features.given)):
             table = read_table(given)
             table = table.select([at for at, name in enumerate(table.names) if name not in ignored])
-        return cls(features, matrix, rows, table, ignored, encoder.notes_)
-
-    @classmethod
-    def encode(cls, X: Any, target: Target) -> Self:
-        """Encode the labelled rows without a cleaner."""
-        X, encoder = take_table_rows(X, target.rows), TableEncoder(allow_nan=True)
-        return cls.of(
-            Features(encoder.fit_transform(X, target.key_columns()), X, encoder), target.rows
-        )
-
-    def without_gaps(self) -> Any:
-        """Return the matrix for an estimator that takes no NaN."""
-        if sparse.issparse(self.matrix) or not (missing := np.isnan(self.matrix)).any():
-            return self.matrix
-        return np.where(missing, column_medians(self.matrix), self.matrix)
-
-    @property
-    def scaled(self) -> Any:
-        """The matrix for an estimator that needs its columns on one scale."""
-        return scale_features(self.features)
+        return cls(matrix, rows, table, ignored, encoder.notes_)
 
     def conflicting_twins(self, codes: np.ndarray) -> list[np.ndarray]:
         """Return the sets of rows with the same features and different labels."""

@@ -1,13 +1,14 @@
 """Say in plain words what is known of the labels, and what to do next."""
 
 import shlex
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from sklnoise._core.wording import listed, plural
+from sklnoise.io.storage import default_output
 
 ROUND = 25
 """The rows in one round of a review."""
@@ -92,7 +93,7 @@ def next_step(cleaner: Any, estimate: Estimate, command: str | None, sheet: str)
         advice = "More answers would remove little. Clean the table with those that you have."
         if command is None:
             return advice, "cleaned = report.cleaner.labels_  # for the rows that have a label"
-        output = shlex.quote("cleaned" + PurePath(shlex.split(command)[0]).suffix)
+        output = shlex.quote(str(default_output(Path(shlex.split(command)[0]))))
         return advice, f"sklnoise clean {command} --reviewed {shlex.quote(sheet)} -o {output}"
     if estimate.n_reviewed:
         advice = f"Check another {ROUND} rows."

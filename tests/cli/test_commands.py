@@ -212,6 +212,7 @@ def test_demo_writes_a_sample_with_errors_to_find(run):
         (f"{AUDIT} --threshold 0.9 --method cprc", 2, "does not apply"),
         (f"{AUDIT} --noise-rate 10", 2, "from 0 to 1"),
         (f"{AUDIT} --method pmlni", 2, "does not clean classes"),
+        (f"{CLEAN} --sample-rows 50", 2, "apply to Parquet"),
         (f"{AUDIT} -o page.html", 2, "use --report"),
         (f"{CLEAN} --only-reviewed", 2, "needs --reviewed"),
         ("clean pets.csv --target kind -o out.xlsx", 2, "Name it out.csv"),

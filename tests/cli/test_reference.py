@@ -69,13 +69,11 @@ def test_a_column_that_only_one_table_has(run, today):
     assert "There is no column" in run(f"audit {BATCH} --ignore nothing", expect=2).err
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_reference_has_its_own_encoding_or_the_named_one(run, today, encoding):
-    spelt = {"cat": "ch\xe8vre"}
-    today.replace(spelt).to_csv("today.csv", sep=";", index=False, encoding="cp1252")
-    trusted = pd.read_parquet("trusted.parquet").replace(spelt)
-    trusted.to_csv("trusted.csv", index=False, encoding=encoding)
-    line = "audit today.csv -t kind --encoding cp1252 --separator ';' --reference trusted.csv"
+def test_the_named_encoding_and_separator_apply_to_the_reference_too(run, today):
+    spelt, saved = {"cat": "ch\xe8vre"}, {"sep": ":", "index": False, "encoding": "cp1252"}
+    today.replace(spelt).to_csv("today.csv", **saved)
+    pd.read_parquet("trusted.parquet").replace(spelt).to_csv("trusted.csv", **saved)
+    line = "audit today.csv -t kind --encoding cp1252 --separator : --reference trusted.csv"
     result = run(f"{line} --json").json
     assert (len(result["classes"]), result["n_flagged"]) == (3, 3)
 

@@ -11,7 +11,6 @@ import pytest
 
 from sklnoise._core.errors import InputError
 from sklnoise.cleaners.default import estimator
-from sklnoise.cli.errors import CommandError
 from sklnoise.cli.parser import parse_arguments
 from sklnoise.cli.session import open_session
 from tests.cli.samples import GIVEN, HEADER, TRUE, read_dicts, records, save
@@ -192,5 +191,5 @@ def test_tags_are_decided_cell_by_cell(start):
 )
 def test_no_other_file_is_put_at_risk(start, options, cause):
     save("pets.cleaned.csv", [HEADER, *records()])
-    with pytest.raises((CommandError, InputError), match=cause):
+    with pytest.raises(InputError, match=cause):
         start(options)

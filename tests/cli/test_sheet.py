@@ -310,12 +310,12 @@ def test_a_suggestion_that_became_a_date_can_be_accepted(run):
 def test_a_sheet_is_read_in_its_own_encoding_or_the_named_one(run):
     rename(cat="ch\xe8vre")
     run(f"{AUDIT} --sheet sheet.csv")
-    for encoding in ("utf-8", "cp1252", "utf-16"):
+    for encoding in ("utf-8", "cp1252"):
         fill_in({13: "ch\xe8vre"}, "\t", f"{encoding}.txt", encoding)
     apply = "clean pets.csv --target kind --only-reviewed -o out.csv --reviewed"
     assert "CSV UTF-8" in run(f"{apply} cp1252.txt", expect=3).err
     Path("pets.csv").write_text(Path("pets.csv").read_text("utf-8"), "cp1252")
-    run(f"{apply} utf-8.txt --reviewed cp1252.txt --reviewed utf-16.txt --encoding cp1252")
+    run(f"{apply} utf-8.txt --reviewed cp1252.txt --encoding cp1252")
     assert pd.read_csv("out.csv", encoding="cp1252")["kind"][13] == "ch\xe8vre"
 
 

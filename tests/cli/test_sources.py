@@ -32,6 +32,20 @@ def test_a_source_reaches_the_cleaner_and_is_no_feature(run):
     assert "--source branch" in run("audit in.csv -t kind --source branch").out
 
 
+def test_compare_gives_the_sources_to_the_cleaners_that_take_them(run, monkeypatch):
+    seen, clean = [], LabelCleaner._clean
+
+    def spy(self, table):
+        seen.append(len(table.rows.sources.names))
+        return clean(self, table)
+
+    monkeypatch.setattr(LabelCleaner, "_clean", spy)
+    pd.read_csv("pets.csv").assign(branch=["north", "south"] * (N // 2)).to_csv("in.csv")
+    line = "compare in.csv -t kind --source branch --model tree --folds 2 --repeats 1 --json"
+    assert list(run(line).json["options"]) == ["none", "default", "cprc"]
+    assert seen == [2, 2]
+
+
 @pytest.fixture
 def table(run):
     """Ann is right, two others outvote her in row 0, and nobody answered the last row."""
@@ -82,7 +96,7 @@ def test_answers_alone_can_be_reviewed(run, table):
         ("--annotators kind seen --target kind", "not allowed"),
         ("--annotators kind seen --tags ;", "--tags does not apply"),
         ("--annotators kind seen --method cprc", "does not clean annotators"),
-        ("--target kind --source seen --method cprc", "cannot use --source"),
+        ("--target kind --source seen --method cprc", "CPRC cannot use sources"),
     ],
 )
 def test_options_that_do_not_go_together(run, options, cause):

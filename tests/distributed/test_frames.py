@@ -153,7 +153,7 @@ def test_pmlni_equals_the_fit_on_one_machine(n_partitions):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": "Label"}, "no column 'Label'. Its columns are 'id', 'x', 'label'"),
+        ({"target": "Label"}, "no column 'Label'. The nearest names are: 'label'"),
         ({"features": ["x", "label"]}, "named twice"),
         ({"features": []}, "at least one feature"),
         ({"cleaner": CPRC()}, "needs all the rows on one machine"),

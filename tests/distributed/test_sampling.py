@@ -45,6 +45,13 @@ def test_groups_are_drawn_whole_and_every_class_is_present():
     assert 800 < len(drawn) < 1300
 
 
+def test_each_row_with_a_blank_group_is_drawn_by_itself():
+    frame = SORTED_BY_CLASS.assign(group=np.where(ROWS < 4000, np.nan, ROWS // 8))
+    drawn = sample(frame, 7, groups="group")
+    assert drawn["group"].isna().sum() == pytest.approx(400, rel=0.2)
+    pd.testing.assert_frame_equal(sample(frame, 1, groups="group"), drawn)
+
+
 def test_rare_tags_are_added_to_a_uniform_sample():
     tags = pd.DataFrame({"id": ROWS, "common": ROWS % 2, "rare": ROWS < 4, "unused": 0})
     drawn = sample(tags, 3, targets=["common", "rare", "unused"])
@@ -58,7 +65,6 @@ def test_rare_tags_are_added_to_a_uniform_sample():
         ({"label": ROWS}, None, "Too many classes"),
         ({"label": ROWS / 7}, None, "continuous"),
         ({"group": ROWS % 2}, "group", "groups are too large"),
-        ({"group": np.where(ROWS, ROWS, np.nan)}, "group", "Give every row a group"),
     ],
 )
 def test_bad_columns_name_the_cause(changed, groups, message):

@@ -138,7 +138,7 @@ def test_a_copy_with_new_columns_is_the_same_table_and_those(tmp_path, spelling)
 def test_the_byte_order_is_kept_and_a_letter_outside_the_encoding_is_refused(tmp_path):
     given, copy, changes = tmp_path / "in", tmp_path / "out", Changes({0: {1: "ż"}}, np.empty(0))
     given.write_bytes("\ufeffa,kind\n1,x\n".encode("utf-16-be"))
-    open_table(given, ReadOptions("kind", encoding="utf-16")).write(copy, changes)
+    open_table(given, ReadOptions("kind", encoding="utf-16-be")).write(copy, changes)
     assert copy.read_bytes() == "\ufeffa,kind\n1,ż\n".encode("utf-16-be")
     given.write_text("a,kind\n1,x\n")
     with pytest.raises(ValueError, match="'ż' cannot be written in cp1252"):

@@ -90,12 +90,10 @@ def test_compressed_text_is_written_back_compressed(run, suffix, library):
     assert "cut short" in run(f"{clean}.{suffix}", expect=3).err
 
 
-def test_a_file_under_the_wrong_name_is_told_what_it_is(path):
-    if path.suffix == ".csv":
-        path.write_text('{"kind": "a", "price": 1}\n')
-    remedy = ".jsonl" if path.suffix == ".csv" else path.suffix
-    with pytest.raises(InputError, match=f"(?i)end its name with {remedy}"):
-        open_table(path.rename(path.with_name("part-0")), ReadOptions("price, net"))
+@pytest.mark.parametrize("path", ["t.txt.gz", "t.jsonl.xz", "t.xlsx", "t.parquet"], indirect=True)
+def test_a_file_that_is_not_text_is_told_which_name_it_needs(path):
+    with pytest.raises(InputError, match=f"end its name with .*{path.suffix}"):
+        open_table(path.rename(path.with_name("part-0")), ReadOptions("kind"))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
@@ -125,4 +123,4 @@ def test_an_unrounded_number_keeps_its_digits_in_the_notation_of_its_column(
     cells = {0: {1: source.unrounded(1, 1.234)}, 1: {1: source.unrounded(1, 7.0)}}
     source.write(tmp_path / "out.csv", Changes(cells, np.empty(0)))
     _, cat, dog = (tmp_path / "out.csv").read_text().splitlines()
-    assert (cat, dog) == (f"cat;{expected}", f"dog;{source.spell(1, 7.0)}")
+    assert (cat, dog) == (f"cat;{expected}", f"dog;{source.text(1, 7.0)}")

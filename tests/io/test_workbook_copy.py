@@ -10,8 +10,8 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
-from sklnoise._core.errors import InputError
-from sklnoise.io import Changes, OptionError, ReadOptions, open_table
+from sklnoise._core.errors import InputError, OptionError
+from sklnoise.io import Changes, ReadOptions, open_table
 from sklnoise.io.excel import worksheet_records
 from sklnoise.io.storage import StoredFile
 

@@ -185,7 +185,8 @@ def test_the_advice_turns_to_cleaning_once_answers_stop_paying(frame):
     answers = np.where(np.arange(N) < 100, NAMES[TRUE], None)
     step = audit(frame, target="kind", reviewed=answers).next_step("'my pets.xlsx' --target kind")
     assert step[1] == (
-        "sklnoise clean 'my pets.xlsx' --target kind --reviewed review.csv -o cleaned.xlsx"
+        "sklnoise clean 'my pets.xlsx' --target kind --reviewed review.csv "
+        "-o 'my pets.cleaned.xlsx'"
     )
 
 

@@ -91,6 +91,13 @@ def test_cleaners_get_only_training_rows_with_their_own_parameters(cleaner_fits,
         assert_array_equal(seen["verified"], verified[rows])
 
 
+def test_a_row_with_a_blank_group_is_a_group_of_its_own(cleaner_fits):
+    compare(groups=[None if row < 200 else f"shop {row // 5}" for row in range(300)], n_repeats=1)
+    for rows, _ in cleaner_fits:
+        assert 100 < np.sum(rows < 200) < 200
+        assert set(np.bincount(rows[rows >= 200] // 5)) == {0, 5}
+
+
 def test_time_trains_on_the_past(cleaner_fits):
     compare(time=-np.arange(300))
     assert [(rows.min(), rows.max()) for rows, _ in cleaner_fits] == [

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
-from sklnoise.review.comparison_folds import forward_folds, own_folds, read_keys, shuffled_folds
+from sklnoise.review.comparison.folds import forward_folds, own_folds, rank_times, shuffled_folds
 
 ROWS = np.arange(60)
 
@@ -60,20 +60,19 @@ def test_the_callers_folds_must_respect_groups_and_time():
 def test_dates_are_numbered_in_order():
     dates = pd.Series(pd.to_datetime(["2021-03-01", "2020-12-31", "2021-03-01"]))
     for time in (dates, dates.dt.tz_localize("UTC"), pl.from_pandas(dates), list(dates.dt.date)):
-        assert_array_equal(read_keys("time", time, 3), [1, 0, 1])
+        assert_array_equal(rank_times(time, 3), [1, 0, 1])
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "message"),
+    ("values", "message"),
     [
-        ("time", ["9/1/2020", "10/1/2020"], "holds text"),
-        ("time", pd.to_datetime(["2020-01-01", None]), "missing"),
-        ("groups", ["a", None], "missing"),
-        ("groups", pd.array(["a", None], dtype="string"), "missing"),
-        ("groups", [1], "inconsistent"),
-        ("groups", [[1], [2]], "1-D"),
+        (["9/1/2020", "10/1/2020"], "holds text"),
+        (pd.to_datetime(["2020-01-01", None]), "missing"),
+        ([1, None], "missing"),
+        ([1], "inconsistent"),
+        ([[1], [2]], "1-D"),
     ],
 )
-def test_bad_keys_name_the_cause(name, values, message):
+def test_bad_times_name_the_cause(values, message):
     with pytest.raises(ValueError, match=message):
-        read_keys(name, values, 2)
+        rank_times(values, 2)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from sklnoise.review.comparison_verdict import FoldResult, judge
+from sklnoise.review.comparison.verdict import FoldResult, judge
 
 BASELINE = np.array([0.70, 0.72, 0.68, 0.71, 0.69])
 WOBBLE = np.array([-0.02, -0.01, 0.0, 0.01, 0.02])

@@ -2,17 +2,18 @@
 
 import shlex
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
-from sklnoise._core.errors import require
+from sklnoise._core.errors import OptionError, require
 from sklnoise.cli.console import judging, print_json, working
-from sklnoise.cli.edits import default_output
-from sklnoise.cli.errors import CommandError, Exit
-from sklnoise.cli.job import Job
+from sklnoise.cli.exit_codes import Exit
+from sklnoise.cli.job import Job, read_sheets
 from sklnoise.cli.next_step import repeat_arguments, resume_arguments
-from sklnoise.cli.outputs import Writer, check_outputs, write_together
-from sklnoise.cli.sheets import read_sheets, refuse_to_lose_decisions
+from sklnoise.cli.outputs import check_outputs, refuse_to_lose_decisions
+from sklnoise.io.drafts import Writer, write_together
 from sklnoise.io.sheet import read_review
+from sklnoise.io.storage import default_output
 from sklnoise.review import AuditReport, Suspect
 
 _N_PRINTED = 5
@@ -22,7 +23,8 @@ def run(args: Namespace) -> Exit:
     """Audit `args.file`."""
     _check_sheet_format(args.sheet)
     check_outputs([args.sheet, args.report], [args.file, args.reference, *args.reviewed])
-    refuse_to_lose_decisions([args.sheet, args.report], args.encoding)
+    spare_sheets = partial(refuse_to_lose_decisions, [args.sheet, args.report], args.encoding)
+    spare_sheets()
     lines = read_sheets(args)
     job = Job.load(args, lines)
     cleaner = job.cleaner(args)
@@ -39,8 +41,7 @@ def run(args: Namespace) -> Exit:
             path, title=args.file.name, top=args.top, **resume
         )
     with working("Writing"):
-        refuse_to_lose_decisions(list(writers), args.encoding)  # the fit may have taken long
-        write_together(writers, as_private_as=args.file)
+        write_together(writers, as_private_as=args.file, last_check=spare_sheets)
 
     if args.json:
         print_json(report.to_dict(args.top) | {"written": list(map(str, writers))})
@@ -75,8 +76,7 @@ def _after_sheet(args: Namespace) -> tuple[str, str]:
 
 def _check_sheet_format(path: Path | None) -> None:
     if path and path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
-        message = "Name the sheet .csv, .tsv or .xlsx. For an HTML page, use --report."
-        raise CommandError(message, Exit.USAGE)
+        raise OptionError("Name the sheet .csv, .tsv or .xlsx. For an HTML page, use --report.")
     if path and path.suffix.lower() == ".xlsx":
         require("openpyxl", "excel", "Excel files")
 

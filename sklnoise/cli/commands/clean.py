@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
+from sklnoise._core.errors import OptionError
 from sklnoise.cli.cleaning import check_copy, check_new_columns, write_copy
 from sklnoise.cli.console import judging, print_json, working
-from sklnoise.cli.errors import CommandError, Exit
+from sklnoise.cli.exit_codes import Exit
 from sklnoise.cli.folder import clean_folder
-from sklnoise.cli.job import Job
-from sklnoise.cli.sheets import read_sheets
+from sklnoise.cli.job import Job, read_sheets
 from sklnoise.io.sheet import read_review
 
 
@@ -16,8 +16,9 @@ def run(args: Namespace) -> Exit:
     if args.file.is_dir() or args.scheduler or args.sample_rows:
         return clean_folder(args)
     if args.only_reviewed and (not args.reviewed or args.report):
-        message = "--only-reviewed needs --reviewed SHEET, and runs no cleaner to --report on."
-        raise CommandError(message, Exit.USAGE)
+        raise OptionError(
+            "--only-reviewed needs --reviewed SHEET, and runs no cleaner to --report on."
+        )
     check_copy(args, args.reviewed)
     lines = read_sheets(args)
     job = Job.load(args, lines)

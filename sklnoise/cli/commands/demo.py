@@ -10,8 +10,9 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
 from sklnoise import CPRC, LabelCleaner
+from sklnoise._core.errors import OptionError, OutputError
 from sklnoise.cli.console import print_json, working
-from sklnoise.cli.errors import CommandError, Exit
+from sklnoise.cli.exit_codes import Exit
 from sklnoise.cli.sample import N_PETS, sample_table
 from sklnoise.noise import flip_uniform
 
@@ -63,13 +64,12 @@ def run(args: Namespace) -> Exit:
 def _write_sample(args: Namespace) -> Exit:
     path, (text, n_wrong) = args.write, sample_table(args.seed)
     if path.suffix.lower() != ".csv":
-        raise CommandError(f"The sample is a CSV file. Name it {path.stem}.csv.", Exit.USAGE)
+        raise OptionError(f"The sample is a CSV file. Name it {path.stem}.csv.")
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
-        message = f"Cannot write {path}: {error.strerror}. Choose another name."
-        raise CommandError(message, Exit.OUTPUT) from error
+        raise OutputError(f"Cannot write {path}: {error.strerror}. Choose another name.") from error
     if args.json:
         print_json({"file": str(path), "n_rows": N_PETS, "n_planted": n_wrong})
     else:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import partial
 
 from sklnoise._core.wording import plural
-from sklnoise.cli.errors import Exit
+from sklnoise.cli.exit_codes import Exit
 from sklnoise.cli.session import open_session
 from sklnoise.review.server import serve
 

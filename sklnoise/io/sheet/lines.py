@@ -1,6 +1,5 @@
 """Read the lines of a sheet, however it was saved, without yet knowing its table."""
 
-import codecs
 import csv
 import re
 import zipfile
@@ -17,7 +16,7 @@ from sklnoise.io.grid import N_LEADING_ROWS
 from sklnoise.io.sheet.keys import ANY_KEY, KEY_COLUMN, parse_key
 from sklnoise.io.sheet.retyping import shows
 from sklnoise.io.source import ReadOptions
-from sklnoise.io.storage import StoredFile, TextFile
+from sklnoise.io.storage import StoredFile, TextFile, reading
 
 _NEEDED = (KEY_COLUMN, "row", "suggested", "decision")
 _N_BYTES_PROBED = 2**22
@@ -78,14 +77,14 @@ def read_lines(path: Path, encoding: str) -> list[Line]:
 
 def read_text(path: Path, encoding: str) -> tuple[Page, str]:
     """Return a delimited sheet and its separator. It is UTF-8 as written, or else `encoding`."""
-    file = _stored(path)
-    is_utf16 = file.start()[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    for each in ["utf-16"] if is_utf16 else ["utf-8", encoding]:
-        with suppress(InputError):
-            lines = list(TextFile(file, each).lines())
-            break
-    else:
-        raise InputError(f"The sheet {path} is not UTF-8 text. Save it as 'CSV UTF-8' or xlsx.")
+    with reading(path):
+        file = StoredFile(path)
+        for each in ("utf-8", encoding):
+            with suppress(InputError):
+                lines = list(TextFile(file, each).lines())
+                break
+        else:
+            raise InputError(f"The sheet {path} is not UTF-8 text. Save it as 'CSV UTF-8' or xlsx.")
     separator = choose_separator(iter(lines), ReadOptions(KEY_COLUMN), file.suffix)
     reader = Dialect(separator).reader(lines)
     try:
@@ -161,16 +160,8 @@ def _is_workbook(path: Path) -> bool:
 
 
 def _worksheets(path: Path) -> dict[str, Records]:
-    return worksheet_records(_stored(path))
-
-
-def _stored(path: Path) -> StoredFile:
-    try:
-        file = StoredFile(path)
-        file.start()
-    except OSError as error:
-        raise InputError(f"Cannot read the sheet {path}: {error.strerror or error}.") from error
-    return file
+    with reading(path):
+        return worksheet_records(StoredFile(path))
 
 
 def _no_sheet(path: Path) -> InputError:

@@ -2,14 +2,13 @@
 
 import csv
 import io
-import os
-import secrets
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OutputError
 from sklnoise._core.wording import plural
+from sklnoise.io.drafts import write_together
 from sklnoise.io.sheet.decisions import Decision, Review, read_review
 from sklnoise.io.sheet.form import SheetForm
 from sklnoise.io.sheet.keys import label_text
@@ -35,7 +34,7 @@ class LiveSheet:
         as_private_as: Path,
     ) -> None:
         self.path, self._form, self._earlier = path, form, earlier
-        self._encoding, self._mode = encoding, as_private_as.stat().st_mode & 0o066 | 0o600
+        self._encoding, self._table = encoding, as_private_as
         self._page = Page(str(path), [form.header([])], 0)
         self._separator = "\t" if path.suffix.lower() == ".tsv" else ","
         self._history: list[tuple[Decision, Page]] = []
@@ -147,27 +146,22 @@ class LiveSheet:
         review = read_review([*self._earlier, *page.lines()], self._form, warn=False)
         text = io.StringIO()
         csv.writer(text, delimiter=self._separator, quoting=csv.QUOTE_ALL).writerows(page.records)
-        content, path = text.getvalue().encode("utf-8-sig"), self.path.resolve()
-        draft = path.with_name(f".sklnoise-{secrets.token_hex(4)}{path.suffix}")
+        content = text.getvalue().encode("utf-8-sig")
+
+        def write(draft: Path) -> None:
+            draft.write_bytes(content)
+            if self.path.exists():
+                draft.chmod(self.path.stat().st_mode | 0o600)
+
         try:
-            draft.touch(self._mode, exist_ok=False)
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            self.check_unchanged()  # once more, as late as can be
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
-            _sync_folder(path.parent)
-        except OSError as error:
-            raise InputError(
-                f"That was not saved, because {self.path} cannot be written: "
-                f"{error.strerror or error}. The earlier decisions are safe. Free some space, or "
+            write_together(
+                {self.path: write}, as_private_as=self._table, last_check=self.check_unchanged
+            )
+        except OutputError as error:
+            raise OutputError(
+                f"That was not saved. {error} The earlier decisions are safe. Free some space, or "
                 "close the sheet in other programs, and try again."
             ) from error
-        finally:
-            draft.unlink(missing_ok=True)
         self.review, self._page, self._saved = review, page, content
 
     def _read_bytes(self) -> bytes:
@@ -179,13 +173,3 @@ class LiveSheet:
             raise InputError(
                 f"Cannot read {self.path}: {error.strerror or error}. Close it in other programs."
             ) from error
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a renaming outlast a power cut. Windows cannot open a folder, and has no need to."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

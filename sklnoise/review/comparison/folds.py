@@ -1,5 +1,6 @@
 """The folds of a comparison: they keep groups whole and never train on the future."""
 
+from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -24,24 +25,22 @@ class Fold(NamedTuple):
     test: np.ndarray
 
 
-def read_keys(name: str, values: Any, n_rows: int) -> np.ndarray | None:
-    """Number the distinct values of `groups` or `time` in ascending order."""
-    if values is None:
+def rank_times(time: Any, n_rows: int) -> np.ndarray | None:
+    """Number the distinct moments in ascending order."""
+    if time is None:
         return None
-    array = np.asarray(values)
+    array = np.asarray(time)
     if array.ndim != 1:
-        raise InputError(f"{name} must be 1-D, one value a row; got shape {array.shape}.")
-    check_one_per_row(name, array, n_rows)
-    if name == "time" and any(isinstance(value, str) for value in array[:1]):
+        raise InputError(f"time must be 1-D, one value a row; got shape {array.shape}.")
+    check_one_per_row("time", array, n_rows)
+    if any(isinstance(value, str) for value in array[:1]):
         raise InputError(
             "time holds text, which need not sort as the dates do. Convert it to dates or numbers."
         )
-    try:
+    with suppress(TypeError):
         if not (array != array).any():
             return np.unique(array, return_inverse=True)[1]
-    except TypeError:
-        pass
-    raise InputError(f"{name} has missing values or mixes types. Give every row a value.")
+    raise InputError("time has missing values or mixes types. Give every row a value.")
 
 
 def shuffled_folds(

@@ -13,11 +13,3 @@ class Exit(IntEnum):
     MISSING_PACKAGE = 5
     TOO_NOISY = 6
     INTERRUPTED = 130
-
-
-class CommandError(Exception):
-    """A failure that the user can put right. The message says how."""
-
-    def __init__(self, message: str, code: Exit = Exit.INPUT) -> None:
-        super().__init__(message)
-        self.code = code

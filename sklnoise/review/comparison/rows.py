@@ -10,7 +10,6 @@ from sklnoise._core.containers import take_rows
 from sklnoise._core.data import read_target
 from sklnoise._core.data.rows import read_rows
 from sklnoise._core.errors import checking_input
-from sklnoise.review.comparison_folds import read_keys
 
 _ENOUGH_ANSWERS = 30
 
@@ -36,11 +35,9 @@ class ComparedRows:
             check_consistent_length(X, y)
         facts = {name: value for name, value in facts.items() if value is not None}
         target = read_target(y, X, kinds=kinds)
-        groups = read_keys("groups", facts.pop("groups", None), target.n_rows)
         target, rows = read_rows(target, X, y, **facts)
-        read = {"sample_weight": rows.weights, "verified": rows.verified}
+        read = {"sample_weight": rows.weights, "verified": rows.verified, "groups": rows.groups}
         facts = {name: read.get(name, value) for name, value in facts.items()}
-        facts |= {} if groups is None else {"groups": groups}
 
         codes = rows.answers.codes
         right = np.asarray(rows.settled().known.reshape(len(codes), -1).all(axis=1))

@@ -1,4 +1,4 @@
-"""Did cleaning help, and which cleaner should be used?"""
+"""`compare_cleaning`: cross-validate a model with and without each cleaner."""
 
 from typing import Any
 
@@ -11,10 +11,10 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklnoise._core.errors import InputError
 from sklnoise._core.labels import is_multilabel
 from sklnoise._core.validation import check_n_jobs, check_number
-from sklnoise.review.comparison_folds import Fold, make_rounds, read_keys, shuffled_folds
-from sklnoise.review.comparison_options import make_options, try_options
-from sklnoise.review.comparison_table import ComparedRows
-from sklnoise.review.comparison_verdict import CleaningComparison, judge
+from sklnoise.review.comparison.folds import Fold, make_rounds, rank_times, shuffled_folds
+from sklnoise.review.comparison.options import make_options, try_options
+from sklnoise.review.comparison.rows import ComparedRows
+from sklnoise.review.comparison.verdict import CleaningComparison, judge
 
 
 def compare_cleaning(
@@ -118,7 +118,7 @@ def compare_cleaning(
         y,
         strata=table.strata,
         groups=table.facts.get("groups"),
-        time=read_keys("time", time, len(table)),
+        time=rank_times(time, len(table)),
         rng=rng,
     )
     folds = [fold for each_round in rounds for fold in each_round]

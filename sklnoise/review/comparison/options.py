@@ -16,9 +16,9 @@ from sklnoise.cleaners.default import LabelCleaner
 from sklnoise.cleaners.regression import RegressionCleaner
 from sklnoise.compose import CleanedClassifier, CleanedRegressor
 from sklnoise.compose.routing import last_step, name_for_last_step
-from sklnoise.review.comparison_folds import Fold
-from sklnoise.review.comparison_table import ComparedRows
-from sklnoise.review.comparison_verdict import NO_CLEANING, FoldResult
+from sklnoise.review.comparison.folds import Fold
+from sklnoise.review.comparison.rows import ComparedRows
+from sklnoise.review.comparison.verdict import NO_CLEANING, FoldResult
 
 _N_SHUFFLES = 3
 
