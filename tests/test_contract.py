@@ -68,8 +68,7 @@ def test_pandas_comes_back_intact(name, dtype):
     index = pd.Index(np.arange(len(y))[::-1] // 2, name="id")
     frame = pd.DataFrame(X, columns=list("abcd"), index=index).astype({"a": "float32"})
     labels = pd.Series(y > 0 if dtype == "boolean" else y, index, name="kind").astype(dtype)
-    # The networks find the two-class form inconclusive, and there must be changes to write.
-    cleaner = make(name, **({"safeguards": False} if name.endswith("Classifier") else {}))
+    cleaner = make(name)
     X_clean, y_clean = cleaner.fit_resample(frame, labels)
     assert X_clean is frame
     assert cleaner.noise_mask_.any()

@@ -4,20 +4,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.data import LabelledTable, Result
 from sklnoise._core.labels import Labels
 from sklnoise._core.validation import check_choice, check_number
-from sklnoise._noise.decisions import decide_labels
-from sklnoise._noise.scores import judge_scores
+from sklnoise._noise.decisions import summarise_labels
+from sklnoise._noise.veto import veto
 from sklnoise.neural.base import NetworkClassifier
+from sklnoise.neural.safeguards import judge_held_out
 from sklnoise.neural.training import Trainer
 from sklnoise.neural.training_set import Placement
-
-_TEMPERATURES = (1.0, 3.0)
-"""A network is so sure of itself that only softened scores tell its clearest rows from the rest."""
 
 
 class Verdict(NamedTuple):
@@ -37,8 +34,8 @@ def judge_by_proba(label_proba: np.ndarray, labels: np.ndarray, threshold: float
 class NetworkCleaner(NetworkClassifier, BaseCleaner):
     """Base class of the networks that are also cleaners: their `_train` returns a `Verdict`.
 
-    The network always learns from that verdict. With `safeguards` the caller gets the noise
-    model's instead, from the logits that each row got along the way.
+    The network always learns from that verdict. With `safeguards` the noise model gives the
+    scores, and a label changes only if both reject it.
     """
 
     threshold: float
@@ -56,14 +53,12 @@ class NetworkCleaner(NetworkClassifier, BaseCleaner):
     def _clean(self, table: LabelledTable) -> Result:
         result = self._learn(table)
         if self.safeguards:
-            return decide_labels(result, table.target.codes, self.threshold)
+            return summarise_labels(result, table.target.codes, table.rows.weights)
         return replace(result, rate=float(table.target.spare(result).mean()))
 
     def _conclude(
         self, X: Any, given: Labels, placement: Placement, trainer: Trainer, outcome: Verdict
     ) -> Result:
-        if self.safeguards:
-            return self._judge_logits(X, given, placement, trainer)
         proba, score, flagged = (values[placement.rows] for values in outcome)
         proba = proba[:, placement.classes].astype(np.float64)
         unseen = np.flatnonzero(placement.rows < 0)
@@ -71,29 +66,9 @@ class NetworkCleaner(NetworkClassifier, BaseCleaner):
             proba[unseen], score[unseen], flagged[unseen] = judge_by_proba(
                 self._proba(X[unseen]), given.codes[unseen], self.threshold
             )
+        if self.safeguards:
+            weightless, seed = self._inputs.transform(X[unseen]), int(trainer.rng.integers(2**31))
+            posteriors = judge_held_out(trainer.data, weightless, given, placement, seed)
+            return veto(posteriors, flagged, self.threshold)
         proba /= proba.sum(axis=1, keepdims=True)
         return Result(np.where(flagged, proba.argmax(axis=1), given.codes), flagged, score, proba)
-
-    def _judge_logits(
-        self, X: Any, given: Labels, placement: Placement, trainer: Trainer
-    ) -> Result:
-        """Judge rows and classes in the training set's order, so that the caller's has no say."""
-        data, unseen = trainer.data, np.flatnonzero(placement.rows < 0)
-        classes, order = placement.classes, placement.classes.argsort()
-        logits = np.vstack([trainer.mean_logits(), self._logits(X[unseen])[:, order]])
-        result = judge_scores(
-            [softmax(logits / temperature, axis=1) for temperature in _TEMPERATURES],
-            np.r_[data.labels, classes[given.codes[unseen]]],
-            weights=np.r_[data.weights, np.zeros(len(unseen))],
-            names=given.classes[order].tolist(),
-        )
-        assert result.proba is not None and result.transition is not None
-        rows = placement.rows.copy()
-        rows[unseen] = len(data.labels) + np.arange(len(unseen))
-        return replace(
-            result,
-            score=result.score[rows],
-            proba=result.proba[np.ix_(rows, classes)],
-            held_out=None,  # the networks saw every label
-            transition=result.transition[np.ix_(classes, classes)],
-        )

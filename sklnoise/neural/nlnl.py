@@ -77,15 +77,15 @@ class NLNLClassifier(NetworkCleaner):
     Parameters
     ----------
     threshold : float, default=0.5
-        A row is flagged if its `noise_score_` is above this; above twice this unless
-        `conclusive_`. It is also the cut of the paper's filter, which the network learns from.
+        The paper's filter flags a row whose confidence is under one minus this. With `safeguards`,
+        `noise_score_` must be above it too; above twice it unless `conclusive_`.
     safeguards : bool, default=True
-        Judge each label by the noise model, from its row's mean logits during training. False
-        reports the paper's own verdict, which takes overlapping classes for noise. `predict` is
-        the same either way.
+        Score each label as `LabelCleaner` does, by quick held-out models, and change only those
+        that both they and the method reject. False reports the paper's own verdict, which takes
+        overlapping classes for noise, and is quicker. `predict` is the same either way.
     action : {"relabel", "drop", "weight", "soft", "auto"}, default="relabel"
         What happens to flagged rows when this is used as a cleaner. With "soft" a pipeline's model
-        learns from `label_proba_`; "auto" relabels.
+        learns from probabilities; so it does with "auto", given `safeguards`.
     gamma : float, default=0.5
         The confidence that a row needs to take part in the third stage.
     n_complementary : int or "auto", default="auto"
@@ -112,7 +112,7 @@ class NLNLClassifier(NetworkCleaner):
     Attributes
     ----------
     labels_ : ndarray of shape (n_samples,)
-        The corrected labels. A flagged row may be given its own label back.
+        The corrected labels. Without `safeguards`, a flagged row may get its own label back.
     noise_mask_ : ndarray of bool of shape (n_samples,)
         The flagged rows.
     noise_score_ : ndarray of shape (n_samples,)

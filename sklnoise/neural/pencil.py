@@ -59,15 +59,16 @@ class PENCILClassifier(NetworkCleaner):
     Parameters
     ----------
     threshold : float, default=0.5
-        A row is flagged if its `noise_score_` is above this; above twice this unless
-        `conclusive_`. Without `safeguards`, if it is above this and another class is more probable.
+        A row is flagged if its label has lost more than this share of its distribution, and another
+        class leads. With `safeguards`, `noise_score_` must be above it too; above twice it unless
+        `conclusive_`.
     safeguards : bool, default=True
-        Judge each label by the noise model, from its row's mean logits during training. False
-        reports the paper's own verdict, which takes overlapping classes for noise. `predict` is
-        the same either way.
+        Score each label as `LabelCleaner` does, by quick held-out models, and change only those
+        that both they and the method reject. False reports the paper's own verdict, which takes
+        overlapping classes for noise, and is quicker. `predict` is the same either way.
     action : {"relabel", "drop", "weight", "soft", "auto"}, default="relabel"
         What happens to flagged rows when this is used as a cleaner. With "soft" a pipeline's model
-        learns from `label_proba_`; "auto" relabels.
+        learns from probabilities; so it does with "auto", given `safeguards`.
     compatibility : float, default=0.1
         The pull towards the given label, in [0, 1). A label changes only if the network prefers
         another class by more than this probability. It is the paper's alpha times n_classes.
@@ -100,7 +101,7 @@ class PENCILClassifier(NetworkCleaner):
     labels_ : ndarray of shape (n_samples,)
         The corrected labels.
     noise_mask_ : ndarray of bool of shape (n_samples,)
-        The flagged rows. One that has no convincing other class keeps its label.
+        The rows whose label was corrected.
     noise_score_ : ndarray of shape (n_samples,)
         One minus the share that the given label keeps in `label_proba_`: with `safeguards`, the
         probability that it is wrong.

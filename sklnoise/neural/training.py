@@ -39,7 +39,7 @@ class Settings(NamedTuple):
 
 
 class Trainer:
-    """Trains a network on `data` with Adam, one epoch at a time, and records what it sees."""
+    """Trains a network on `data` with Adam, one epoch at a time."""
 
     def __init__(
         self,
@@ -50,8 +50,6 @@ class Trainer:
     ) -> None:
         self.data, self.settings, self.rng = data, settings, rng
         self.loss_curve: list[float] = []
-        self._logit_sums = np.zeros((len(data.labels), data.n_classes), np.float32)
-        self._n_whole_epochs = 0
         self._advance = advance
         self.restart()
 
@@ -71,10 +69,10 @@ class Trainer:
         batches = row_blocks(len(rows), settings.batch_size)
         shares *= len(batches)
         seeds = self.rng.integers(2**32, size=len(batches)).tolist()
-        total, seen = 0.0, np.empty((len(rows), self.data.n_classes), dtype=np.float32)
+        total = 0.0
         with np.errstate(over="ignore", invalid="ignore"):  # reported below, as divergence
             for batch, seed in zip(batches, seeds, strict=True):
-                seen[batch] = logits = network.forward(self.data.X[rows[batch]], seed)
+                logits = network.forward(self.data.X[rows[batch]], seed)
                 total += objective(logits, rows[batch], shares[batch])
                 network.backward(logits)
                 self._step += 1
@@ -93,18 +91,7 @@ class Trainer:
                 f"Training diverged in epoch {len(self.loss_curve)}: the loss or the weights "
                 f"exploded. Lower learning_rate (now {settings.learning_rate:g})."
             )
-        if weights is None:
-            self._logit_sums[rows] += seen  # once for a row that was visited several times
-            self._n_whole_epochs += 1
         self._advance()
-
-    def mean_logits(self) -> np.ndarray:
-        """Average the logits that each row got just before its step, in the epochs on all rows.
-
-        A network learns a class early and memorises an exception late, so its own label sways this
-        far less than it does the last network.
-        """
-        return self._logit_sums / self._n_whole_epochs
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the current network's float32 class probabilities for scaled rows."""

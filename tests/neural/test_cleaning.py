@@ -26,10 +26,10 @@ def test_raising_the_threshold_never_flags_more(cleaner, noisy_blobs):
 
 
 def test_weightless_rows_are_judged_and_influence_nothing(cleaner, noisy_blobs):
-    X, y, true = noisy_blobs(600)
+    X, y, true = noisy_blobs()
     without = cleaner.fit(X[60:], y[60:]).noise_score_
-    cleaner.fit(X, y, sample_weight=[0] * 60 + [1] * 540)
-    assert_allclose(cleaner.noise_score_[60:], without, rtol=1e-6)  # float32 sums
+    cleaner.fit(X, y, sample_weight=[0] * 60 + [1] * 240)
+    assert_array_equal(cleaner.noise_score_[60:], without)
     assert_array_equal(cleaner.labels_[:60], true[:60])
     assert_allclose(cleaner.label_proba_.sum(axis=1), 1)
 
@@ -45,7 +45,7 @@ def test_equal_rows_are_no_evidence(cleaner):
 
 
 def test_a_column_that_copies_the_label_is_left_out(cleaner, noisy_blobs):
-    X, y, true = noisy_blobs(600)
+    X, y, true = noisy_blobs()
     with pytest.warns(UserWarning, match="copy the label"):
         cleaner.fit(np.column_stack([X, y]), y)
     assert (cleaner.labels_ == true).mean() > 0.95
@@ -69,3 +69,34 @@ def test_scores_and_the_interval_tell_the_share_of_wrong_labels(cleaner, noisy_b
         assert cleaner.noise_score_[band].mean() == pytest.approx(
             (y != true)[band].mean(), abs=0.07
         )
+
+
+def test_a_label_changes_only_if_the_method_and_the_noise_model_reject_it(cleaner, noisy_blobs):
+    X, y, _ = noisy_blobs(900, rate=0.2, n_features=4)
+    rejected = clone(cleaner).set_params(safeguards=False).fit(X, y).noise_mask_
+    doubted = cleaner.fit(X, y).label_proba_.argmax(axis=1) != y
+    assert (rejected & ~doubted).any()
+    assert_array_equal(cleaner.labels_ != y, rejected & doubted)
+
+
+def test_scores_are_held_out_even_from_a_network_that_memorises_every_label(noisy_blobs):
+    X, y, true = noisy_blobs(n_features=100)
+    model = PENCILClassifier(max_iter=150, label_rate=0, dropout=0, weight_decay=0).fit(X, y)
+    assert model.score(X, y) > 0.99
+    assert np.mean((model.noise_score_ > 0.5) == (y != true)) > 0.97
+
+
+def test_row_order_and_class_names_change_no_score(cleaner, noisy_blobs):
+    X, y, _ = noisy_blobs()
+    renamed = clone(cleaner).fit(X[::-1], np.array(["c", "a", "b"])[y[::-1]])
+    assert_array_equal(renamed.label_proba_[::-1, [2, 0, 1]], cleaner.fit(X, y).label_proba_)
+
+
+def test_a_class_that_has_no_weight_keeps_its_labels(cleaner, noisy_blobs):
+    X, y, true = noisy_blobs(400, n_classes=4)
+    weights = (y != 1) & (true != 1) & (np.arange(400) >= 40)
+    cleaner.fit(X, y, sample_weight=weights.astype(float))
+    assert (cleaner.labels_[y == 1] == 1).all()
+    judged = (y != 1) & (true != 1)
+    assert np.mean(cleaner.labels_[judged] == true[judged]) > 0.97
+    assert_allclose(cleaner.label_proba_.sum(axis=1), 1)

@@ -13,10 +13,11 @@ def test_complementary_labels_are_uniform_over_the_other_classes():
     assert_allclose(shares, (1 - np.eye(4)) / 3, atol=0.02)
 
 
+@pytest.mark.parametrize("safeguards", [True, False])
 @pytest.mark.parametrize("rate", [0.1, 0.5])
-def test_the_filter_recovers_the_noise_rate(noisy_blobs, rate):
+def test_the_noise_rate_is_recovered(noisy_blobs, rate, safeguards):
     X, y, _ = noisy_blobs(600, n_classes=6, rate=rate)
-    model = NLNLClassifier(safeguards=False).fit(X, y)
+    model = NLNLClassifier(safeguards=safeguards).fit(X, y)
     assert model.noise_rate_ == pytest.approx(rate, abs=0.04)
 
 
@@ -31,6 +32,6 @@ def test_only_flagged_rows_get_soft_labels(noisy_blobs):
 
 def test_a_selection_that_nothing_passes_still_trains(noisy_blobs):
     X, y, true = noisy_blobs()
-    model = NLNLClassifier(0.0, safeguards=False, gamma=1.0, max_iter=30).fit(X, y)
+    model = NLNLClassifier(0.0, gamma=1.0, max_iter=30).fit(X, y)
     assert set(y[~model.noise_mask_]) == {0, 1, 2}
     assert model.score(X, true) > 0.95

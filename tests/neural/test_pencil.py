@@ -37,12 +37,13 @@ def test_defaults_correct_labels_for_any_classes_and_batch(noisy_blobs, n_classe
     model = PENCILClassifier(safeguards=False, batch_size=batch_size).fit(X, y)
     assert (model.labels_ != true).sum() < (y != true).sum() / 3
     assert_array_equal(model.labels_, model.label_proba_.argmax(axis=1))
+    guarded = model.set_params(safeguards=True).fit(X, y)
+    assert (guarded.labels_ != true).sum() < (y != true).sum() / 3
 
 
 def test_without_a_label_rate_nothing_changes(noisy_blobs):
     X, y, _ = noisy_blobs()
-    model = PENCILClassifier(safeguards=False, label_rate=0, max_iter=10)
-    assert not model.fit(X, y).noise_mask_.any()
+    assert not PENCILClassifier(label_rate=0, max_iter=10).fit(X, y).noise_mask_.any()
 
 
 def test_a_rare_class_is_not_absorbed():

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sklnoise.neural.network import exact_logits
-from sklnoise.neural.training import Settings, Trainer, label_objective
+from sklnoise.neural.training import Settings, Trainer
 from sklnoise.neural.training_set import TrainingSet
 
 
@@ -39,13 +38,3 @@ def test_a_heavy_row_is_spread_over_visits_and_a_weightless_one_is_skipped():
 
 def test_a_tiny_table_still_gets_several_steps():
     assert len(visits_of_an_epoch(np.ones(4))[0]) == 128
-
-
-def test_mean_logits_cover_each_row_once_in_each_epoch_on_all_rows():
-    X = np.random.default_rng(0).normal(size=(20, 300)).astype(np.float32)
-    data = TrainingSet(X, np.arange(20) % 2, np.arange(1.0, 21), 2, np.zeros(20, bool))
-    trainer = Trainer(data, Settings((4,), 0.0, 16, 0.0, 0.0), np.random.default_rng(0))
-    for weights in (None, np.arange(20.0) % 2, None):
-        trainer.run_epoch(label_objective(data.labels), weights=weights)
-    still = exact_logits(X, trainer.network.coefs, trainer.network.intercepts)
-    assert_allclose(trainer.mean_logits(), still, atol=1e-5)

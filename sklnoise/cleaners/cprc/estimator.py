@@ -19,6 +19,7 @@ from sklnoise._core.validation import (
     check_number,
     check_number_or_word,
 )
+from sklnoise._noise.veto import veto
 from sklnoise.cleaners.cprc.correction import choose_radius, correct, find_anchors
 from sklnoise.cleaners.cprc.curves import Curve, PublishedCurve, fit_curve
 from sklnoise.cleaners.cprc.graph import Graph, Search, build_graph
@@ -200,7 +201,7 @@ class CPRC(BaseCleaner):
 
         proposed = np.where(outcome.confidence > self.beta2, outcome.predicted, labels)
         if safeguards is not None:
-            return safeguards.veto(proposed, self.beta2)
+            return veto(safeguards.posteriors, proposed != labels, self.beta2)
         suspicion = outcome.confidence * (outcome.predicted != labels) / 2
         flagged = table.target.spare(Result(proposed, proposed != labels, suspicion))
         return Result(proposed, flagged, suspicion + flagged / 2)

@@ -4,14 +4,12 @@ The paper's loop hears only high-confidence rows, so wherever a class has none i
 The noise model hears all of a row's neighbours, and tells wrong labels from overlap.
 """
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sklnoise._core.data import Result
 from sklnoise._core.labels import Labels
-from sklnoise._noise.decisions import decide_labels
 from sklnoise._noise.scores import judge_scores
 from sklnoise.cleaners.cprc.distance import fills_its_space
 from sklnoise.cleaners.cprc.graph import Graph, Search, build_graph
@@ -31,13 +29,6 @@ class Safeguards(NamedTuple):
     def seeds(self, beta1: float) -> np.ndarray:
         """Mark the rows whose label is right with a probability above `beta1`."""
         return 1 - self.posteriors.score > beta1
-
-    def veto(self, proposed: np.ndarray, beta2: float) -> Result:
-        """Keep those of the loop's corrections that the noise model makes too."""
-        given = self.posteriors.codes
-        agreed = proposed == decide_labels(self.posteriors, given, beta2).codes
-        codes = np.where(agreed, proposed, given)
-        return replace(self.posteriors, codes=codes, flagged=codes != given)
 
 
 def build_safeguards(
