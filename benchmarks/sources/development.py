@@ -41,7 +41,8 @@ def sources() -> Iterator[dict]:
 def annotators() -> Iterator[dict]:
     for seed, (name, X, y) in enumerate(tables(600)):
         for n_answers in (1, 2, 5):
-            kind, rng = CROWDS[(seed + n_answers) % 4], np.random.default_rng([seed, n_answers])
+            kind = CROWDS[(seed + n_answers) % len(CROWDS)]
+            rng = np.random.default_rng([seed, n_answers])
             cleaner = ConsensusCleaner().fit(X, label_by_crowd(X, y, kind, n_answers, rng))
             yield {
                 "table": name,

@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 
 SOURCES = ["fair", "own mix", "own region", "careless", "miscoding", "one class", "graded", "many"]
 """Under the first three every source errs equally often."""
-CROWDS = ["experts", "mixed", "biased", "hard rows"]
+CROWDS = ["experts", "mixed", "biased", "hard rows", "leaning"]
 
 
 def label_by_sources(
@@ -45,6 +45,7 @@ def label_by_crowd(
 
     In a crowd a few annotators do most of the work, and some guess. "biased" ones favour some
     classes. With "hard rows", all who see a row are misled alike, and more so if it is ambiguous.
+    "leaning" ones see little, and each falls back on classes of their own.
     """
     n, n_classes = len(y), y.max() + 1
     size = max(n_answers, 5) if kind == "experts" else int(rng.choice([15, 40, 120]))
@@ -60,6 +61,9 @@ def label_by_crowd(
     if kind == "hard rows":
         proba = LogisticRegression(C=30 / n, max_iter=300).fit(scale(X), y).predict_proba(scale(X))
         looks = 1.2 * looks + 0.6 * proba + rng.normal(0, 0.55, looks.shape)
+    if kind == "leaning":
+        skill = rng.gamma(2, rng.uniform(0.3, 0.8), size)
+        bias = rng.normal(0, 0.7, bias.shape) + rng.normal(0, 0.5, n_classes)
     zeal = rng.normal(0, 0 if kind == "experts" else 1.3, size)
     asked = np.argsort(-zeal - rng.gumbel(size=(n, size)), axis=1)[:, :n_answers]
     chances = softmax(skill[asked, None] * looks[:, None] + bias[asked], axis=2)

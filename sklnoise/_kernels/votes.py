@@ -2,7 +2,8 @@
 
 Votes are sorted by source, and source s has those from `starts[s]` to `starts[s + 1]`. A vote's
 message is P(its label | each true class). Its cavity is P(true class) from all but the vote itself.
-A source of level g has the transition matrix `levels[0, g] I + levels[1, g] pooled + levels[2, g]`.
+A source of level g has a transition matrix of four parts, weighted by `levels[:, g]`: I, `pooled`,
+its own guesses, and 1. A vote's `support` is its label's chance under each of the first three.
 """
 
 import numpy as np
@@ -51,6 +52,32 @@ def leave_out(
 
 
 @kernel
+def predict_guesses(
+    starts: np.ndarray,
+    labels: np.ndarray,
+    cavities: np.ndarray,
+    messages: np.ndarray,
+    blind: np.ndarray,
+    usual: np.ndarray,
+    support: np.ndarray,
+) -> None:
+    """Fill `support` with each label's chance as a guess, from its source's other guesses.
+
+    `blind` is the part of a message that no class changes. `usual` counts each label's prior votes.
+    """
+    counts, n_usual = np.empty(len(usual)), usual.sum()
+    for source in range(len(starts) - 1):
+        counts[:], total = usual, n_usual
+        for vote in range(starts[source], starts[source + 1]):
+            support[vote, 2] = min(blind[vote] / _chance(cavities, messages, vote), 1.0)
+            counts[labels[vote]] += support[vote, 2]
+            total += support[vote, 2]
+        for vote in range(starts[source], starts[source + 1]):
+            own = support[vote, 2]
+            support[vote, 2] = (counts[labels[vote]] - own) / (total - own)
+
+
+@kernel
 def level_likelihoods(
     starts: np.ndarray, support: np.ndarray, counted: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
@@ -62,9 +89,10 @@ def level_likelihoods(
             product[:] = 1.0
             for vote in range(first, min(first + _RUN, starts[source + 1])):
                 if counted[vote]:
-                    own, usual = support[vote, 0], support[vote, 1]
+                    own, usual, guess = support[vote]
                     for g in range(n_levels):
-                        product[g] *= levels[0, g] * own + levels[1, g] * usual + levels[2, g]
+                        blind = levels[2, g] * guess + levels[3, g]
+                        product[g] *= levels[0, g] * own + levels[1, g] * usual + blind
             for g in range(n_levels):
                 result[source, g] += np.log(product[g])
     return result
@@ -78,19 +106,20 @@ def expected_levels(
     levels: np.ndarray,
     posterior: np.ndarray,
 ) -> np.ndarray:
-    """Return each vote's mean level, given its source's other votes."""
+    """Return each vote's mean parts of I, of `pooled` and blind, given its source's other votes."""
     result = np.empty((len(support), 3), np.float32)
     for source in range(len(starts) - 1):
         for vote in range(starts[source], starts[source + 1]):
-            own, usual, is_in = support[vote, 0], support[vote, 1], counted[vote]
+            (own, usual, guess), is_in = support[vote], counted[vote]
             total = x = y = z = 0.0
             for g in range(levels.shape[1]):
-                chance = levels[0, g] * own + levels[1, g] * usual + levels[2, g]
+                blind = levels[2, g] * guess + levels[3, g]
+                chance = levels[0, g] * own + levels[1, g] * usual + blind
                 weight = posterior[source, g] / (chance if is_in else 1.0)
                 total += weight
                 x += weight * levels[0, g]
                 y += weight * levels[1, g]
-                z += weight * levels[2, g]
+                z += weight * blind
             result[vote, 0], result[vote, 1], result[vote, 2] = x / total, y / total, z / total
     return result
 

@@ -40,6 +40,14 @@ class Votes(NamedTuple):
         starts = np.r_[0, kept.cumsum()][self.starts]
         return type(self)(np.searchsorted(rows, self.rows[kept]), self.labels[kept], starts)
 
+    def kappa(self) -> float:
+        """Return how far two votes on a row agree beyond chance, as Fleiss's; NaN if none can."""
+        sizes, shares = np.bincount(self.rows), np.bincount(self.labels) / len(self.labels)
+        alike = np.unique(self.rows * len(shares) + self.labels, return_counts=True)[1]
+        if not (n_pairs := sizes @ (sizes - 1)):
+            return np.nan
+        return float(1 - (1 - alike @ (alike - 1) / n_pairs) / (1 - shares @ shares))
+
     def tally(self, n_classes: int) -> np.ndarray:
         """Count each row's votes for each class."""
         ones, shape = np.ones(len(self.rows), np.float32), (self.rows.max() + 1, n_classes)

@@ -51,7 +51,7 @@ class LoneVotes:
         levels = even_levels(len(shares))
         given_features, of_labels = (
             level_likelihoods(starts, support, self.counted, levels)
-            for support in (self._support(result.held_out), _twice(shares[labels]))
+            for support in (self._support(result.held_out), _as_support(shares[labels]))
         )
         typical = np.average(result.score[rows], weights=self.counted + 1e-9)
         chosen = likelier_lower(given_features, given_features - of_labels)
@@ -76,10 +76,8 @@ class LoneVotes:
         (rows, labels, starts), n_classes = self.votes, result.proba.shape[1]
         support, levels = self._support(result.held_out), even_levels(n_classes)
         expected = np.empty(len(rows))
-        expected[rows] = expected_levels(starts, support, self.counted, levels, rates.posterior)[
-            :, 2
-        ]
-        expected *= n_classes - 1
+        flips = expected_levels(starts, support, self.counted, levels, rates.posterior)[:, 2]
+        expected[rows] = flips * np.float64(n_classes - 1)
         shift = logit(expected) - logit(np.average(expected, weights=~own + 1e-9))
         score = expit(logit(result.score) + shift)
         proba = result.proba * (score / np.maximum(result.score, 1e-300))[:, None]
@@ -95,9 +93,9 @@ class LoneVotes:
 
     def _support(self, held_out: np.ndarray) -> np.ndarray:
         (rows, labels, _), (known, codes) = self.votes, self.answers
-        return _twice(np.where(known[rows], codes[rows] == labels, held_out[rows, labels]))
+        return _as_support(np.where(known[rows], codes[rows] == labels, held_out[rows, labels]))
 
 
-def _twice(chances: np.ndarray) -> np.ndarray:
-    """Give the kernels their second column, in which even levels have no part."""
-    return chances.astype(np.float32).repeat(2).reshape(-1, 2)
+def _as_support(chances: np.ndarray) -> np.ndarray:
+    """Give the kernels their other columns, in which even levels have no part."""
+    return chances.astype(np.float32).repeat(3).reshape(-1, 3)

@@ -3,6 +3,9 @@
 There are three tiers: the matrix of all sources pooled; that matrix at the source's own error rate;
 and the source's own counts, trusted as far as they predict its other votes. No vote vouches for
 itself: its message rests on its source's other votes, and it is judged by its row's other evidence.
+
+Each source also guesses in its own way. Otherwise one that favours a class could only be a good
+source in a table of little but that class, and the other classes would be emptied to fit.
 """
 
 from typing import NamedTuple
@@ -10,7 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sklnoise._core.data.votes import Votes
-from sklnoise._kernels.votes import combine, expected_levels, leave_out, level_likelihoods, send
+from sklnoise._kernels.votes import (
+    combine,
+    expected_levels,
+    leave_out,
+    level_likelihoods,
+    predict_guesses,
+    send,
+)
 from sklnoise._noise.sources.prior import Prior
 from sklnoise._noise.sources.rates import VAGUE, Rates, levels_through, prior_about, shrink
 
@@ -20,6 +30,10 @@ _STRENGTHS = np.array([1.5, 6.0, 30.0, 1000.0])
 _STRENGTH_PRIOR = np.array([0.1, 0.1, 0.1, 0.7])
 _FIRST_RATE = 0.25
 _POOLED_STRENGTH = 20.0
+_USUAL_GUESSES = 8.0
+"""How many of a source's own guesses weigh as much as all sources' do."""
+_EVEN_GUESSING = 0.2
+"""Sources that guess less often than this show too little of what they would favour."""
 _LEVEL_VOTES = 10
 _USUAL_RATE = 0.1
 _LEAST_WEIGHT = 0.02
@@ -54,17 +68,23 @@ def fit_votes(votes: Votes, prior: Prior, counted: np.ndarray, start: Fit | None
     n_classes, (rows, labels, starts) = len(prior.bias), votes
     rate, pooled = _FIRST_RATE, _even(_FIRST_RATE, n_classes)
     messages = pooled.astype(np.float32)[labels] if start is None else start.messages.copy()
-    cavities, support = np.empty_like(messages), np.empty((len(rows), 2), np.float32)
+    cavities, support = np.empty_like(messages), np.empty((len(rows), 3), np.float32)
     shares = np.tile(_STRENGTH_PRIOR, (len(votes.sizes), 1))
     proba, presumed = posterior(votes, prior.proba, messages), _presumed_rates(votes, prior)
+    blind = counted * pooled.min()
     for _ in range(_MAX_STEPS):
-        leave_out(proba, rows, labels, messages, pooled, cavities, support)
-        levels = levels_through(rate, n_classes)
+        guessed = pooled.min(axis=0)
+        informed, usual = pooled - guessed, guessed + _EVEN_GUESSING / n_classes
+        usual *= _USUAL_GUESSES / usual.sum()
+        leave_out(proba, rows, labels, messages, informed, cavities, support)
+        predict_guesses(starts, labels, cavities, messages, blind, usual, support)
+        levels = levels_through(rate, guessed.sum(), n_classes)
         rates = Rates.of(level_likelihoods(starts, support, counted, levels), presumed)
         expected = expected_levels(starts, support, counted, levels, rates.posterior)
         fits, counts = send(
-            starts, labels, cavities, counted, expected, pooled, _STRENGTHS, shares, messages
+            starts, labels, cavities, counted, expected, informed, _STRENGTHS, shares, messages
         )
+        np.multiply(counted, expected[:, 2], out=blind)
         # Predicting each vote from all the others counts every pair of votes twice.
         shares = shrink(fits / 2, _STRENGTH_PRIOR)
         rate = (counts.sum() - counts.trace() + 0.5) / (counts.sum() + 2)

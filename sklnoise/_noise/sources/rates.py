@@ -82,21 +82,21 @@ def shrink(log_likelihood: np.ndarray, vague: np.ndarray) -> np.ndarray:
     return posterior
 
 
-def levels_through(pooled_rate: float, n_classes: int) -> np.ndarray:
-    """Return a transition matrix for each of `RATES`, as its parts of I, the pooled one and 1.
+def levels_through(pooled_rate: float, pooled_guessing: float, n_classes: int) -> np.ndarray:
+    """Return a transition matrix for each of `RATES`, as the kernels' four parts.
 
     They run from no errors, through the pooled matrix, to guessing and on to always being wrong.
     """
     chance, rest = 1 - 1 / n_classes, 1 / (n_classes - 1)
     knots = [0, min(pooled_rate, 0.9 * chance), chance, 1]
-    parts = [1, 0, 0, -rest], [0, 1, 0, 0], [0, 0, 1 / n_classes, rest]
+    parts = [1, 0, 0, -rest], [0, 1, 0, 0], [0, pooled_guessing, 1, 0], [0, 0, 0, rest]
     return np.array([np.interp(RATES, knots, part) for part in parts])
 
 
 def even_levels(n_classes: int) -> np.ndarray:
-    """Return the same with errors spread evenly, and no part for a pooled matrix."""
-    flips = RATES / (n_classes - 1)
-    return np.array([1 - RATES - flips, np.zeros_like(RATES), flips])
+    """Return the same with errors spread evenly, which takes only the parts I and 1."""
+    flips, none = RATES / (n_classes - 1), np.zeros_like(RATES)
+    return np.array([1 - RATES - flips, none, none, flips])
 
 
 def prior_about(rate: float) -> np.ndarray:

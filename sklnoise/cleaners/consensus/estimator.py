@@ -27,6 +27,11 @@ _NOTHING_TO_COMPARE = (
     "No row has two answers and no feature predicts them, so no answer can be told wrong. Add "
     "features, or have some rows answered twice."
 )
+_SLIGHT_KAPPA = 0.2
+_SLIGHT_AGREEMENT = (
+    " Answers to one row agree little more than chance, so they barely show how common each class "
+    "is, and many labels may be wrong. Check about fifty rows, and pass them as reviewed."
+)
 
 
 class ConsensusCleaner(ProgressMixin, BaseCleaner):
@@ -193,8 +198,10 @@ class ConsensusCleaner(ProgressMixin, BaseCleaner):
             "a flagged row is one whose majority vote is overruled. "
             + describe(sources, "annotator")
         )
-        is_compared = len(votes.rows) > len(codes) or bool(rows.answers.known.any())
-        conclusive = is_compared or held_out is not None
+        has_evidence = held_out is not None or bool(rows.answers.known.any())
+        if not has_evidence and votes.kappa() < _SLIGHT_KAPPA:
+            diagnosis += _SLIGHT_AGREEMENT
+        conclusive = has_evidence or len(votes.rows) > len(codes)
         if not conclusive:
             codes, diagnosis = target.codes, _NOTHING_TO_COMPARE
             proba = (proba + np.eye(proba.shape[1])[codes]) / 2  # so that no model overrules them

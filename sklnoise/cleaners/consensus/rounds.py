@@ -13,6 +13,8 @@ from sklnoise._noise.sources.prior import Prior
 from sklnoise._noise.survey import MIN_SKILL
 
 N_ROUNDS = 3
+_EVEN_START = 5
+"""The rows of each class that the first class shares count besides the reviewed ones."""
 _SETTLED = 0.005
 """The share of changed labels under which the models are not worth training again."""
 _BENEFIT_OF_DOUBT = 2
@@ -30,7 +32,9 @@ def find_consensus(
     """Return the fitted annotators, and the last held-out probabilities if they say anything."""
     votes, answers, n_classes = target.votes, rows.settled(), len(target.names)
     counted, predicted, is_noisy = rows.weights[votes.rows] > 0, None, False
-    fit = fit_votes(votes, Prior.of(np.ones((1, n_classes)), answers), counted)
+    # Weak annotators fit very different class shares equally well, and a fit stays near its start.
+    sizes = np.bincount(answers.codes[answers.known], minlength=n_classes) + _EVEN_START
+    fit = fit_votes(votes, Prior.of(sizes[None] / sizes.sum(), answers), counted)
     if held_out is None:
         return fit, None
     taught = np.full(len(target.codes), -1)

@@ -60,6 +60,34 @@ def test_an_annotator_who_swaps_two_classes_is_understood():
     assert np.mean(cleaner.labels_ != true) < 0.02
 
 
+def leaning_crowd(seed, share=0.5):
+    """Two answers a row, mostly guessed. Most annotators favour the class 0, and a few 1."""
+    rng = np.random.default_rng(seed)
+    true, rows = (rng.random(1000) < share).astype(int), np.arange(1000).repeat(2)
+    who = np.concatenate([rng.choice(50, 2, replace=False) for _ in true])
+    guesses = rng.random(2000) < rng.beta(0.6, 1.8, 50)[who]
+    return true, np.c_[rows, who, np.where(rng.random(2000) < 0.35, true[rows], guesses)]
+
+
+def test_annotators_who_each_favour_a_class_do_not_empty_the_other():
+    gains, shares = [], []
+    for true, long in map(leaning_crowd, range(6)):
+        cleaner = ConsensusCleaner(form="long").fit(None, long)
+        gains.append(np.mean(cleaner.target_.codes != true) - np.mean(cleaner.labels_ != true))
+        shares.append(cleaner.label_proba_[:, 1].mean() / long[:, 2].mean())
+    assert np.mean(gains) > 0.01
+    assert np.mean(shares) > 0.7
+
+
+def test_answers_that_barely_agree_ask_for_test_questions_and_learn_from_them():
+    true, long = leaning_crowd(0, share=0.8)
+    cleaner = ConsensusCleaner(form="long").fit(None, long)
+    assert "little more than chance" in cleaner.diagnosis_
+    assert "chance" not in ConsensusCleaner().fit(None, crowd()[2]).diagnosis_
+    cleaner.fit(None, long, reviewed=np.where(np.arange(1000) < 50, true, np.nan))
+    assert np.mean(cleaner.labels_ != true) < 0.6 * np.mean(cleaner.target_.codes != true)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_lone_answers_stand_if_the_features_say_nothing(seed):
     X, _, answers = crowd(asked=0, gap=0, seed=seed)
