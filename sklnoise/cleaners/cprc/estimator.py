@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_memory, validate_data
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.data import Features, LabelledTable, Result, Target
 from sklnoise._core.errors import checking_input
-from sklnoise._core.labels import Labels, check_cells
+from sklnoise._core.labels import Labels
 from sklnoise._core.neighbors import ALGORITHMS, METRICS
 from sklnoise._core.validation import (
     check_choice,
@@ -19,7 +19,6 @@ from sklnoise._core.validation import (
     check_number,
     check_number_or_word,
 )
-from sklnoise._noise.veto import veto
 from sklnoise.cleaners.cprc.correction import choose_radius, correct, find_anchors
 from sklnoise.cleaners.cprc.curves import Curve, PublishedCurve, fit_curve
 from sklnoise.cleaners.cprc.graph import Graph, Search, build_graph
@@ -87,7 +86,8 @@ class CPRC(BaseCleaner):
         The probability that each given label is wrong. Without `safeguards` it is only a ranking:
         half the confidence of a predicted change, plus one half for a flagged row.
     label_proba_, noise_rate_, noise_rate_interval_, transition_matrix_, conclusive_, diagnosis_
-        With `safeguards`, as in `LabelCleaner`.
+        With `safeguards`, as in `LabelCleaner`. With over 128 classes and 20 million rows x
+        classes, the two matrices are left out.
     classes_ : ndarray of shape (n_classes,)
         The sorted classes.
     anchor_mask_ : bool ndarray of shape (n_samples,)
@@ -201,7 +201,7 @@ class CPRC(BaseCleaner):
 
         proposed = np.where(outcome.confidence > self.beta2, outcome.predicted, labels)
         if safeguards is not None:
-            return veto(safeguards.posteriors, proposed != labels, self.beta2)
+            return safeguards.conclude(proposed != labels, self.beta2)
         suspicion = outcome.confidence * (outcome.predicted != labels) / 2
         flagged = table.target.spare(Result(proposed, proposed != labels, suspicion))
         return Result(proposed, flagged, suspicion + flagged / 2)
@@ -244,7 +244,6 @@ class CPRC(BaseCleaner):
         cache = check_memory(self.memory).cache
         if not self.safeguards:
             return cache(build_graph, ignore=["n_jobs"])(X, None, search, self.n_jobs), None
-        check_cells(X.shape[0], len(given.classes))
         return cache(build_safeguards, ignore=["n_jobs"])(X, given, search, self.n_jobs)
 
     def _curve(self, graph: Graph, labels: np.ndarray) -> Curve:

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklnoise._core.data import Result
-from sklnoise._core.labels import Labels
+from sklnoise._core.labels import Labels, check_cells
 from sklnoise._noise.scores import judge_scores
+from sklnoise._noise.veto import veto
 from sklnoise.cleaners.cprc.distance import fills_its_space
 from sklnoise.cleaners.cprc.graph import Graph, Search, build_graph
+from sklnoise.cleaners.cprc.pools import MAX_UNPOOLED_CLASSES, N_POOLS, Pools
 from sklnoise.cleaners.cprc.votes import neighbour_votes
 
 _LONG_ROWS = 20_000
@@ -22,26 +24,45 @@ class Safeguards(NamedTuple):
     """The noise model's view of a table, which depends on none of CPRC's thresholds."""
 
     posteriors: Result
-    """It flags nothing yet."""
+    """It flags nothing yet. Its classes are the `pools`, if there are any."""
     rivals: np.ndarray
     """The likeliest other class of each row: the only one that it may take."""
+    pools: Pools | None = None
 
     def seeds(self, beta1: float) -> np.ndarray:
         """Mark the rows whose label is right with a probability above `beta1`."""
         return 1 - self.posteriors.score > beta1
+
+    def conclude(self, rejected: np.ndarray, beta2: float) -> Result:
+        """Correct those of the labels that the loop `rejected` which the noise model would too."""
+        result = veto(self.posteriors, rejected, beta2)
+        if self.pools is None:
+            return result
+        return self.pools.spread(result, self.posteriors.codes, self.rivals)
 
 
 def build_safeguards(
     X: Any, given: Labels, search: Search, n_jobs: int | None
 ) -> tuple[Graph, Safeguards]:
     """Search the rows, and judge each label by the votes around it."""
-    graph = build_graph(X, given.codes, search, n_jobs)
+    labels, n_classes = given.codes, len(given.classes)
+    graph = build_graph(X, labels, search, n_jobs)
     # In a long, narrow table a second hop would take as long as the search.
     relay = X.shape[0] <= _LONG_ROWS or not fills_its_space(*X.shape)
     # The votes need lengths, and a cosine distance is half of a squared one.
     lengths = graph._replace(distances=graph.distances**0.5) if search.metric == "cosine" else graph
-    votes = neighbour_votes(lengths, given.codes, len(given.classes), relay, n_jobs)
-    posteriors = judge_scores(votes, given.codes, names=given.classes.tolist())
+    if n_classes <= MAX_UNPOOLED_CLASSES:
+        check_cells(len(labels), n_classes)
+        votes = neighbour_votes(lengths, labels, n_classes, relay, n_jobs)
+        posteriors = judge_scores(votes, labels, names=given.classes.tolist())
+        return graph, Safeguards(posteriors, _rivals(posteriors))
+    pools = Pools.deal(graph, labels, n_classes)
+    votes = neighbour_votes(lengths, pools.of_class[labels], N_POOLS, relay, n_jobs)
+    pooled = pools.spare_rare(judge_scores(votes, pools.given(), names=pools.names(given.classes)))
+    return graph, Safeguards(pooled, pools.rivals(_rivals(pooled)), pools)
+
+
+def _rivals(posteriors: Result) -> np.ndarray:
     others = np.array(posteriors.proba, dtype=np.float32)
-    others[np.arange(len(others)), given.codes] = -1
-    return graph, Safeguards(posteriors, others.argmax(axis=1).astype(np.int32))
+    others[np.arange(len(others)), posteriors.codes] = -1
+    return others.argmax(axis=1).astype(np.int32)
