@@ -28,12 +28,12 @@ class Ranking:
         codes[self.flagged] = self._explainer.suggest(np.nonzero(self.flagged))
         return codes
 
-    def top(self, n: int) -> list[Suspect]:
+    def top(self, n: int, *, with_similar: bool = True) -> list[Suspect]:
         """Return the `n` most suspect labels, the flagged first."""
         candidates = np.flatnonzero(self._in_doubt)
         doubt = self.flagged.ravel()[candidates] + self.score.ravel()[candidates] / 2
         chosen = candidates[np.argsort(-doubt, kind="stable")[:n]]
-        return self.suspects(np.unravel_index(chosen, self.score.shape))
+        return self.suspects(np.unravel_index(chosen, self.score.shape), with_similar=with_similar)
 
     def in_question(self, positions: np.ndarray) -> list[Suspect]:
         """Return what a reviewer should be asked about these rows of the table."""

@@ -228,7 +228,9 @@ class AuditReport:
             The arguments that name a file and its target, and its review sheet. With `command`
             the next step is given for the command line.
         """
-        suspects = self.ranked(min(self.n_to_review, _MAX_ON_PAGE) if top is None else top)
+        n_listed = min(self.n_to_review, _MAX_ON_PAGE) if top is None else top
+        check_number("top", n_listed, 0, integer=True)
+        suspects = self._ranking.top(n_listed, with_similar=False)  # the explanations have those
         page = render_report(
             self._cases(suspects, MAX_REPORT_COLUMNS),
             may_cut=top is None,

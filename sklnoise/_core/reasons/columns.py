@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,8 @@ from scipy import sparse
 from sklnoise._core.data import Features
 from sklnoise._core.data.features import as_table_or_matrix
 from sklnoise._core.encoding import Column, Table, Text, read_table
-from sklnoise._core.encoding.columns import Categories, Dates, Numbers, Topics, fold_levels
+from sklnoise._core.encoding.columns import Categories, Dates, Numbers, Topics
+from sklnoise._core.encoding.parsing import MISSING, category_key
 from sklnoise._core.encoding.table import as_text
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
@@ -44,6 +45,7 @@ class NumberColumns:
         self, matrix: Any, names: Sequence[Any], written: Sequence[Column] | None = None
     ) -> None:
         self._matrix, self._names, self._written = matrix, names, written
+        self._write = cache(self._write_value)  # the usual ranges recur from row to row
         # A value that fills much of a column, as zero often does, is like no other.
         self._common = np.zeros(matrix.shape[1])
         if not sparse.issparse(matrix):
@@ -88,7 +90,7 @@ class NumberColumns:
         low, high = (self._write(column, rows[known[int(q * len(known))]]) for q in _USUAL)
         return f"usually {low}" if low == high else f"usually {low} to {high}"
 
-    def _write(self, column: int, row: int) -> str:
+    def _write_value(self, column: int, row: int) -> str:
         if self._written is None:
             return _write_cell(np.array([self._matrix[row, column]]), 0)
         return _write_cell(self._written[column], row)
@@ -102,7 +104,7 @@ class TextColumn:
         self._count = lru_cache(128)(self._count_terms)
 
     def match(self, row: int, sides: Sides) -> Matches:
-        terms = sorted(self._count_terms(np.array([row], np.intp).tobytes()))
+        terms = sorted(self._terms(self._column.cell(row)))
         tallies = [self._count(rows.tobytes()) for rows in sides]
         counts = np.array([[tally[term] for term in terms] for tally in tallies], dtype=int)
 
@@ -114,11 +116,14 @@ class TextColumn:
         return Matches(counts, describe)
 
     def _count_terms(self, rows: bytes) -> Counter[str]:
-        text, tally = fold_levels(self._column.take(np.frombuffer(rows, np.intp))), Counter[str]()
+        text, tally = self._column.take(np.frombuffer(rows, np.intp)), Counter[str]()
         for level, count in zip(text.levels, text.counts().tolist(), strict=True):
-            terms = WORD.findall(level[:_MAX_CHARACTERS]) if self._is_free_text else [level]
-            tally.update(dict.fromkeys(terms, count))
+            tally.update(dict.fromkeys(self._terms(level), count))
         return tally
+
+    def _terms(self, cell: str) -> set[str]:
+        key = "" if (key := category_key(cell)) in MISSING else key
+        return set(WORD.findall(key[:_MAX_CHARACTERS])) if self._is_free_text else {key}
 
 
 def read_columns(features: Features) -> Iterator[NumberColumns | TextColumn]:

@@ -29,10 +29,7 @@ class Line(NamedTuple):
     others: list[str]
     side: str
     """The label that the cell speaks for: "suggested", "given" or neither."""
-
-    @property
-    def longest_cell(self) -> int:
-        return max(map(len, (self.own, *self.others)))
+    longest_cell: int
 
 
 class Case(NamedTuple):
@@ -104,12 +101,13 @@ def lay_out(
             at = column_at[reason.column]
             sides[at] = side if sides.get(at, side) == side else ""
         written = {at: texts[start : start + len(own)] for at, texts in common.items()}
-        written |= cells.write(own, [at for at in sides if at not in common])
+        if others := [at for at in sides if at not in common]:
+            written |= cells.write(own, others)
         start += len(own)
-        lines = {
-            at: Line(cells.names[at], written[at][0], written[at][1:], sides.get(at, ""))
-            for at in list(dict.fromkeys([*sides, *first]))[:max_columns]
-        }
+        lines = {}
+        for at in list(dict.fromkeys([*sides, *first]))[:max_columns]:
+            texts, side = written[at], sides.get(at, "")
+            lines[at] = Line(cells.names[at], texts[0], texts[1:], side, max(map(len, texts)))
         n_given = len(explanation.like_given[:_N_BESIDE])
         part = [target.titles.index(suspect.tag)] if target.has_parts else []
         labels = map(target.title, target.codes[target.rows.searchsorted(own[1:]), *part])

@@ -50,6 +50,10 @@ def _clip(value: Any, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def _column(name: Any) -> str:
+    return _clip(name) if isinstance(name, str) else f"column {_clip(name)}"
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("sklnoise.review"),
     autoescape=True,
@@ -58,5 +62,6 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"clip": _clip, "plural": plural, "roughly": roughly, "as": format}
+_TEMPLATES.filters |= {"clip": _clip, "column": _column}
+_TEMPLATES.filters |= {"plural": plural, "roughly": roughly, "as": format}
 _TEMPLATES.globals |= {"source": _source, "policy": policy, "ROUND": ROUND}
