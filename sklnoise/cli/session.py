@@ -31,7 +31,8 @@ class Session:
         self._editing, self._fitting = threading.Lock(), threading.RLock()
         self._learnt: Review | None = None
         set_known(cleaner, memory=LastCall())
-        self.refit()
+        self.possible_sources = self.refit().possible_sources
+        """Sought once, since the search takes a fit or more."""
         set_known(cleaner, verbose=False)
 
     def decisions(self) -> list[Decision]:

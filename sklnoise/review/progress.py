@@ -10,6 +10,7 @@ from sklnoise._core.errors import InputError
 from sklnoise.review.findings import Suspect
 from sklnoise.review.questions import Question, write_questions
 from sklnoise.review.report import AuditReport
+from sklnoise.review.source_search import PossibleSource
 
 _N_PREPARED = 10
 
@@ -21,6 +22,7 @@ class Session(Protocol):
     """
 
     report: AuditReport
+    possible_sources: list[PossibleSource]
     sheet: Path
     output: Any
 

@@ -44,14 +44,18 @@ class PossibleSource(NamedTuple):
     column: Any
     values: list[Any]
 
+    @property
+    def option(self) -> str:
+        """The command's option that names it as the source."""
+        return f"--source {shlex.quote(str(self.column))}"
+
     def remark(self) -> str:
         """Say what was seen, and what to do about it."""
         values = listed(["blank" if value is None else repr(value) for value in self.values], 3)
         return (
             f"Where {self.column!r} is {values}, the labels depart from what the other columns "
             "predict. That may be a true difference, so nothing was changed for it. If the column "
-            f"says where the labels came from, set sources={self.column!r} "
-            f"(--source {shlex.quote(str(self.column))})."
+            f"says where the labels came from, set sources={self.column!r} ({self.option})."
         )
 
 

@@ -48,13 +48,12 @@ SPELLINGS = {
 def test_the_copy_is_the_same_bytes_with_the_true_labels(run, spelling):
     write = SPELLINGS[spelling]
     Path("in.csv").write_bytes(write(records()).encode())
-    result = run(f"{CLEAN} --json").json
+    result = run("clean in.csv --target kind -o out.csv --json").json
     assert Path("out.csv").read_bytes() == write(records(TRUE)).encode()
-    plain = run("audit pets.csv --target kind --method cprc --json").json
+    plain = run("audit pets.csv --target kind --json").json
     assert result["n_rows"] == N
     ours, theirs = ([s["probability"] for s in each["suspects"]] for each in (result, plain))
-    # CPRC's votes weigh float32 distances, whose last digit follows the order of the columns.
-    assert ours == pytest.approx(theirs, abs=1e-8)
+    assert ours == theirs
 
 
 @pytest.mark.parametrize("spelling", ["windows", "line breaks in cells", "units and total"])

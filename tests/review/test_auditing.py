@@ -29,18 +29,23 @@ def frame():
 
 def test_the_planted_errors_are_the_suspects(frame):
     before = frame.copy()
-    report = audit(frame, target="kind", cleaner=CPRC(safeguards=False))
+    report = audit(frame, target="kind", cleaner=CPRC())
     found = {suspect.row: (suspect.given, suspect.suggested) for suspect in report.suspects}
     assert found == {f"r{row}": (given, NAMES[TRUE[row]]) for row, given in WRONG.items()}
     scores = [suspect.probability for suspect in report.suspects]
     assert scores == sorted(scores, reverse=True)
     assert report.confusions[:2] == [Confusion("dog", "cat", 4), Confusion("owl", "dog", 2)]
     assert report.classes[0] == ClassNoise("dog", rows=53, flagged=5, gained=2)
-    assert report.conclusive is None
-    assert "not probabilities" in report.verdict
+    assert report.conclusive
     assert str(report).startswith("8 of 150 labels flagged (5.3%).")
     assert json.loads(json.dumps(report.to_dict()))["n_flagged"] == 8
     pd.testing.assert_frame_equal(frame, before)
+
+
+def test_scores_that_only_rank_are_not_called_probabilities(frame):
+    report = audit(frame, target="kind", cleaner=CPRC(safeguards=False))
+    assert (report.n_flagged, report.conclusive, report.estimate.rate) == (8, None, None)
+    assert "not probabilities" in report.verdict
 
 
 def test_it_agrees_with_the_cleaner(frame):

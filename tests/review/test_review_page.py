@@ -100,7 +100,7 @@ def test_a_review_survives_a_kill_and_ends_in_the_file_that_clean_writes(tabs):
 
 
 def test_many_classes_columns_and_words_fit_a_narrow_dark_screen(tabs):
-    rng, codes = np.random.default_rng(0), np.arange(400) % 40
+    rng, codes = np.random.default_rng(0), np.arange(160) % 40
     frame = pd.DataFrame(rng.normal(2 * rng.normal(size=(40, 200))[codes]).round(1))
     frame["story"] = [
         f"topic{code} {'x' * 300} {f'line {at} ' * 800}" for at, code in enumerate(codes)

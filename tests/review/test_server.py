@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import re
 import socket
@@ -11,6 +12,7 @@ import pytest
 
 from sklnoise import InputError
 from sklnoise.cli.parser import parse_arguments
+from sklnoise.cli.sample import sample_table
 from sklnoise.cli.session import open_session
 from sklnoise.review.progress import Progress
 from sklnoise.review.server import Site, serve
@@ -86,6 +88,26 @@ def test_the_cleaner_learns_and_says_when_to_stop(reviewer):
             assert not reviewer.press("type", TRUE[reviewer.suspect.position])
     assert reviewer.session.report.estimate.n_reviewed == 60
     assert "good time to finish" in reviewer.client.get(f"{ORIGIN}/status?{reviewer.query}").text
+
+
+def test_a_possible_source_is_pointed_out_and_a_named_one_is_shown_with_its_rows():
+    frame = pd.read_csv(io.StringIO(sample_table(0)[0]))
+    unaware = Reviewer(frame)
+    assert "where clinic is Harbour" in unaware.html
+    assert "<code>--source clinic</code>" in unaware.html
+    unaware.press("choose", "1")
+
+    told, shown = Reviewer(frame, "--source", "clinic"), set()
+    assert "1 decision<" in told.html
+    assert "--source" not in told.html
+    for _ in range(25):
+        rate = re.search(r"Its source, Harbour, errs on about (\d+)%", told.html)
+        assert bool(rate) == (frame["clinic"][told.suspect.position] == "Harbour")
+        shown.add(rate and int(rate[1]))
+        told.press("skip")
+    (rate,) = shown - {None}
+    assert None in shown
+    assert rate == pytest.approx(35, abs=10)
 
 
 def test_undo_goes_back_through_decisions_and_skips(reviewer):

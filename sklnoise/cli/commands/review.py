@@ -12,6 +12,7 @@ from sklnoise.review.server import serve
 def run(args: Namespace) -> Exit:
     """Review `args.file`."""
     session = open_session(args)
+    print(session.report, end="\n\n")
     try:
         serve(
             session,
