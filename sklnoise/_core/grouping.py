@@ -41,6 +41,13 @@ def rank_within(codes: np.ndarray, scores: np.ndarray | None = None) -> np.ndarr
     return ranks
 
 
+def n_sharing(*keys: np.ndarray) -> np.ndarray:
+    """Count, for each row, the rows that have all the same keys."""
+    cells = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
+    _, cells, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    return counts[cells]
+
+
 def one_hot(codes: np.ndarray, n_columns: int) -> sparse.csr_array:
     """Return the float32 matrix with a one in column `codes[row]` of each row."""
     ones, starts = np.ones(len(codes), np.float32), np.arange(len(codes) + 1)

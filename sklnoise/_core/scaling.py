@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from sklnoise._core.threads import map_threads, row_blocks
+from sklnoise._kernels.scaling import scale_cells
 
 _SAMPLE_CELLS = 4_000_000
 _LEAST_SAMPLE_ROWS = 5000
@@ -65,11 +66,8 @@ class Scaling:
 
         def scale(rows: slice) -> None:
             block = X[rows].toarray() if sparse.issparse(X) else X[rows]
-            block = np.clip(block, self.low, self.high)
-            block -= self.centre
-            block /= self.spread
-            block[np.isnan(block)] = 0.0
-            scaled[rows] = block
+            block = np.require(block, np.float64, ["C", "W"])  # each layout would compile anew
+            scale_cells(block, self.low, self.high, self.centre, self.spread, scaled[rows])
 
         map_threads(scale, row_blocks(X.shape[0], _BLOCK_CELLS // X.shape[1]), n_jobs)
         return scaled

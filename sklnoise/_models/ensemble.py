@@ -10,7 +10,7 @@ from sklnoise._core.data import Features
 from sklnoise._core.grouping import rows_by_code
 from sklnoise._core.progress import Advance
 from sklnoise._core.threads import map_threads, row_blocks
-from sklnoise._models.folds import fingerprint_table
+from sklnoise._models.folds import FoldFinder
 from sklnoise._models.learners.built_in import BuiltInLearners
 from sklnoise._models.learners.text import text_learners
 from sklnoise._models.learners.training import Training
@@ -55,15 +55,15 @@ class Ensemble:
     ) -> None:
         standardiser, layout = prepared.standardiser, prepared.layout
         rows = layout.training_rows
-        self.standardiser, self.n_folds = standardiser, layout.n_folds
-        self.hashes, first = np.unique(layout.hashes[rows], return_index=True)
-        self.folds = training.folds[first]
-        X = standardiser.transform(features.numbers[rows], n_jobs)
-        self.built_in = BuiltInLearners(X, training, rng, n_jobs, advance)
+        self.standardiser, self.finder = standardiser, FoldFinder(standardiser, layout)
+        X = standardiser.transform(features.numbers, n_jobs, rows)
+        strings = features.strings
+        categories = None if strings is None else standardiser.follow(strings.categories(), -1)
+        self.built_in = BuiltInLearners(X, training, rng, n_jobs, advance, categories)
         self.coarseness = self.built_in.viewer.coarseness
         self.text_models = []
-        if features.strings is not None:
-            self.text_models = text_learners(features.strings.texts[rows], training, n_jobs)
+        if strings is not None:
+            self.text_models = text_learners(strings.texts[rows], training, n_jobs)
         self.own_labels = self._find_own_labels(features, rows, X, training, n_jobs)
         self.user_models = []
         for estimator in estimators:
@@ -73,11 +73,7 @@ class Ensemble:
             advance()
 
     def folds_of(self, features: Features, n_jobs: int | None) -> np.ndarray:
-        """Give a new row the fold of the training row that it repeats, or else any fold."""
-        hashes = fingerprint_table(features.numbers, self.standardiser, n_jobs)[0]
-        at = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
-        any_fold = (hashes >> 40).astype(np.intp) % self.n_folds
-        return np.where(self.hashes[at] == hashes, self.folds[at], any_fold)
+        return self.finder.folds_of(features.numbers, n_jobs)
 
     def opinions(self, features: Features, block: Block) -> list[np.ndarray]:
         """Return (n_rows, n_classes) opinions from models that never saw the block's fold."""

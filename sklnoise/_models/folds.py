@@ -33,6 +33,22 @@ def fingerprint_table(X: Any, standardiser: Standardiser, n_jobs: int | None) ->
     return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
 
+class FoldFinder:
+    """Remembers the fold in which each training row lies."""
+
+    def __init__(self, standardiser: Standardiser, layout: Layout) -> None:
+        self.standardiser, self.n_folds = standardiser, layout.n_folds
+        self.hashes, first = np.unique(layout.hashes[layout.training_rows], return_index=True)
+        self.folds = layout.folds[layout.training_rows[first]]
+
+    def folds_of(self, X: Any, n_jobs: int | None) -> np.ndarray:
+        """Give a new row the fold of the training row that it repeats, or else any fold."""
+        hashes = fingerprint_table(X, self.standardiser, n_jobs)[0]
+        at = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
+        any_fold = (hashes >> 40).astype(np.intp) % self.n_folds
+        return np.where(self.hashes[at] == hashes, self.folds[at], any_fold)
+
+
 def lay_out(
     X: Any,
     standardiser: Standardiser,
@@ -57,7 +73,7 @@ def lay_out(
     distinct, at = np.unique(copy_sets[training_rows], return_index=True)
     rows = training_rows[at]
     max_sizes = np.bincount(strata[rows])[strata[rows]] // 3
-    near = near_copy_sets(standardiser.transform(X[rows], n_jobs), max_sizes, n_jobs)
+    near = near_copy_sets(standardiser.transform(X, n_jobs, rows), max_sizes, n_jobs)
     merged = np.arange(len(examples))
     merged[distinct] = distinct[first_rows(near)[near]]
     copy_sets = merged[copy_sets]

@@ -6,10 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from sklnoise._core.scaling import Scaling, sample_rows
+from sklnoise._core.threads import map_threads, row_blocks
 
 MAX_NARROW_COLUMNS = 512
 _MAX_SPARSE_DENSITY = 0.1
 _MAX_ORDERING_CELLS = 4_000_000
+_BLOCK_CELLS = 100_000
 
 
 class Standardiser:
@@ -33,17 +35,30 @@ class Standardiser:
             self.scaling = Scaling.fit(sample)
         n_cells = X.nnz if self.stays_sparse else X.shape[0] * X.shape[1]
         rows = slice(None, None, 1 + n_cells // _MAX_ORDERING_CELLS)
-        self.order = _signatures(self._scale(X[rows], 1), strata[rows]).argsort()
+        self.order = _signatures(self._scale(X[rows]), strata[rows]).argsort()
 
-    def transform(self, X: Any, n_jobs: int | None = 1) -> Any:
-        ordered = take_columns(self._scale(X, n_jobs), self.order)
-        return ordered.sorted_indices() if self.stays_sparse else ordered
+    def transform(self, X: Any, n_jobs: int | None = 1, rows: np.ndarray | None = None) -> Any:
+        """Standardise X, or these `rows` of it. Dense blocks go through whole, within the cache."""
+        if self.stays_sparse:
+            return self._scale(X if rows is None else X[rows])[:, self.order].sorted_indices()
+        ordered = np.empty((X.shape[0] if rows is None else len(rows), len(self.order)), np.float32)
 
-    def _scale(self, X: Any, n_jobs: int | None) -> Any:
+        def fill(block: slice) -> None:
+            scaled = self._scale(X[block if rows is None else rows[block]])
+            ordered[block] = take_columns(scaled, self.order)
+
+        map_threads(fill, row_blocks(len(ordered), _BLOCK_CELLS // X.shape[1]), n_jobs)
+        return ordered
+
+    def follow(self, marks: np.ndarray, fill: int) -> np.ndarray:
+        """Put a mark for each column in the new order, and give the marker columns `fill`."""
+        return np.pad(marks, (0, len(self.order) - len(marks)), constant_values=fill)[self.order]
+
+    def _scale(self, X: Any) -> Any:
         if self.stays_sparse:
             return self.scaling.transform(sparse.csr_array(X))
         X = as_dense(X)
-        scaled = self.scaling.transform(X, n_jobs)
+        scaled = self.scaling.transform(X)
         if len(self.marked):
             return np.hstack([scaled, np.isnan(X[:, self.marked]) * np.float32(2)])
         return scaled

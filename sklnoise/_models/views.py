@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from sklnoise._models.learners.training import Training
+from sklnoise._models.ordinals import LEAST_ROWS, Ordinals
 from sklnoise._models.relevance import coarseness, column_relevance
 from sklnoise._models.standardiser import MAX_NARROW_COLUMNS, as_dense, take_columns
 
@@ -29,12 +30,20 @@ class Views(NamedTuple):
     """`plain` in at most a few dozen dimensions."""
     wide: Any
     """For a wide table, its columns with rows of about unit length. Otherwise None."""
+    ordinal: np.ndarray
+    """`plain`; but in a long table, a small category is one column."""
 
 
 class Viewer:
     """Learns the views from standardised training rows."""
 
-    def __init__(self, X: Any, training: Training, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        X: Any,
+        training: Training,
+        rng: np.random.Generator,
+        categories: np.ndarray | None = None,
+    ) -> None:
         self.columns = _varying_columns(X, training.targets.shape[1])
         X = take_columns(X, self.columns)
         self.is_wide = sparse.issparse(X) or X.shape[1] > MAX_NARROW_COLUMNS
@@ -52,7 +61,9 @@ class Viewer:
 
         sample = X[:: max(1, X.shape[0] // _SAMPLE_ROWS)]
         self.coarseness = coarseness(as_dense(sample[:, self.relevant]), relevance[self.relevant])
-        self.axes = None
+        self.axes = self.ordinals = None
+        if categories is not None and not self.is_wide and len(X) >= LEAST_ROWS:
+            self.ordinals = Ordinals(sample, categories[self.columns])
         if self.is_wide:
             seed = int(rng.integers(2**31))
             self.axes = randomized_svd(sample, _MAX_COMPONENTS, n_iter=2, random_state=seed)[2].T
@@ -64,8 +75,9 @@ class Viewer:
         relevant = as_dense(take_columns(X, self.relevant)) * self.stretch
         if self.is_wide:
             plain = X @ self.axes
-            return Views(plain, relevant, plain[:, :_MAX_COMPACT_COLUMNS], X)
-        return Views(X, relevant, X if self.axes is None else X @ self.axes, None)
+            return Views(plain, relevant, plain[:, :_MAX_COMPACT_COLUMNS], X, plain)
+        ordinal = X if self.ordinals is None else self.ordinals.transform(X)
+        return Views(X, relevant, X if self.axes is None else X @ self.axes, None, ordinal)
 
     def _even_rows(self, X: Any) -> Any:
         if sparse.issparse(X):  # as for words: damp repeats, favour rare ones, ignore length

@@ -180,24 +180,23 @@ class TableEncoder(BaseEstimator):
             check_limit("rows x encoded columns", table.n_rows * width, MAX_ENCODED_CELLS, remedy)
         single = all(getattr(column, "dtype", None) == np.float32 for column in table.columns)
         encoded = np.zeros((table.n_rows, width), np.float32 if single else np.float64)
-        categories: list[Text] = []
-        free: list[Text] = []
+        texts: list[tuple[Text, slice, bool]] = []
         start = 0
         for at, encoder in self._encoders.items():
-            column = table.columns[at]
-            if isinstance(encoder, Categories | Topics) and at not in self._blanked:
+            column, span = table.columns[at], slice(start, start := start + encoder.width)
+            if at in self._blanked:
+                continue
+            if isinstance(encoder, Categories | Topics):
                 column = fold_levels(column)
-                (free if isinstance(encoder, Topics) else categories).append(column)
-            if at not in self._blanked:
-                block = encoder.encode(column)
-                if block.dtype.kind == "f" and np.isinf(block).any():
-                    raise InputError(
-                        f"Column {table.names[at]!r} contains infinity. Replace it with a number, "
-                        "or with NaN if the value is unknown."
-                    )
-                encoded[:, start : start + encoder.width] = block
-            start += encoder.width
-        return encoded, Strings.of(categories, free, table.n_rows) if categories or free else None
+                texts.append((column, span, isinstance(encoder, Topics)))
+            block = encoder.encode(column)
+            if block.dtype.kind == "f" and np.isinf(block).any():
+                raise InputError(
+                    f"Column {table.names[at]!r} contains infinity. Replace it with a number, "
+                    "or with NaN if the value is unknown."
+                )
+            encoded[:, span] = block
+        return encoded, Strings.of(texts, encoded.shape) if texts else None
 
     def _fill(self, encoded: np.ndarray) -> np.ndarray:
         if self._medians is not None:

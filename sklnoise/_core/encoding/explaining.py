@@ -13,6 +13,7 @@ from scipy.special import bdtrc, chdtrc
 from sklnoise._core.encoding.columns import Topics
 from sklnoise._core.encoding.kinds import Reading
 from sklnoise._core.encoding.table import Text
+from sklnoise._core.grouping import n_sharing
 from sklnoise._core.neighbors import nearest_neighbors
 from sklnoise._core.scaling import Scaling
 
@@ -75,11 +76,11 @@ def _overrules(levels: np.ndarray, codes: np.ndarray, usual: np.ndarray) -> bool
     Most such rows must be, which careless labelling does not cause. And they must be commoner
     among that label's rows here than elsewhere, which a copy of noisy labels does not cause.
     """
-    n_alike, n_agreeing = _n_sharing(levels, usual), _n_sharing(levels, usual, codes)
-    share_overall = _n_sharing(usual, codes) / _n_sharing(codes)
+    n_alike, n_agreeing = n_sharing(levels, usual), n_sharing(levels, usual, codes)
+    share_overall = n_sharing(usual, codes) / n_sharing(codes)
     is_rule = bdtrc(n_agreeing - 1, n_alike, 0.5) < np.sqrt(_CHANCE)
-    is_rule |= _n_sharing(levels, codes) == _n_sharing(levels)  # a level with one label
-    is_local = bdtrc(n_agreeing - 1, _n_sharing(levels, codes), share_overall) < _CHANCE
+    is_rule |= n_sharing(levels, codes) == n_sharing(levels)  # a level with one label
+    is_local = bdtrc(n_agreeing - 1, n_sharing(levels, codes), share_overall) < _CHANCE
     return bool((is_rule & is_local & (codes != usual)).any())
 
 
@@ -100,10 +101,3 @@ def _varies_with_labels(ranges: np.ndarray, codes: np.ndarray) -> bool:
 def _ranges(numbers: np.ndarray, n_ranges: int) -> np.ndarray:
     """Cut into ranges of equally many rows. Missing numbers share one."""
     return np.searchsorted(np.sort(numbers), numbers) * n_ranges // len(numbers)
-
-
-def _n_sharing(*keys: np.ndarray) -> np.ndarray:
-    """Count, for each row, the rows that have all the same keys."""
-    cells = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
-    _, cells, counts = np.unique(cells, return_inverse=True, return_counts=True)
-    return counts[cells]

@@ -10,21 +10,30 @@ from sklnoise._core.encoding.table import Text
 
 
 class Strings(NamedTuple):
-    """A row for each row of the table. Neither depends on what the encoder was fitted on."""
+    """The cells of a table's text columns, categories first and free text last."""
 
     keys: np.ndarray
-    """A hash of the level in each column of categories or free text."""
+    """A hash of each cell's level, which does not depend on what the encoder was fitted on."""
     texts: np.ndarray
-    """The string in each column of free text."""
+    """The string in each cell of free text."""
+    origins: np.ndarray
+    """For each encoded column, the one of `keys` that it came from, or -1."""
 
     @classmethod
-    def of(cls, categories: Sequence[Text], free: Sequence[Text], n_rows: int) -> Self:
-        """Collect columns whose levels are folded."""
-        keys = np.empty((n_rows, len(categories) + len(free)), np.uint32)
-        for at, text in enumerate([*categories, *free]):
+    def of(cls, columns: Sequence[tuple[Text, slice, bool]], shape: tuple[int, ...]) -> Self:
+        """Collect folded columns, each with its place in a matrix and whether it is free text."""
+        columns = sorted(columns, key=lambda column: column[2])
+        keys, origins = np.empty((shape[0], len(columns)), np.uint32), np.full(shape[1], -1)
+        for at, (text, span, _) in enumerate(columns):
             hashes = [crc32(level.encode("utf-8", "surrogatepass")) for level in text.levels]
-            keys[:, at] = np.array(hashes, np.uint32)[text.codes]
-        texts = np.empty((n_rows, len(free)), object)
-        for at, text in enumerate(free):
-            texts[:, at] = np.array(text.levels, object)[text.codes]
-        return cls(keys, texts)
+            keys[:, at], origins[span] = np.array(hashes, np.uint32)[text.codes], at
+        free = [
+            np.array(text.levels, object)[text.codes] for text, _, is_free in columns if is_free
+        ]
+        return cls(
+            keys, np.column_stack(free) if free else np.empty((shape[0], 0), object), origins
+        )
+
+    def categories(self) -> np.ndarray:
+        """Return `origins` for the indicators of a category's levels, and -1 for other columns."""
+        return np.where(self.origins < self.keys.shape[1] - self.texts.shape[1], self.origins, -1)

@@ -30,8 +30,9 @@ class BuiltInLearners:
         rng: np.random.Generator,
         n_jobs: int | None,
         advance: Advance,
+        categories: np.ndarray | None,
     ) -> None:
-        self.viewer = Viewer(X, training, rng)
+        self.viewer = Viewer(X, training, rng, categories)
         views = self.viewer.transform(X)
         n_rows, n_classes = training.targets.shape
         self.learners: list[tuple[str, Learner]] = []
@@ -47,8 +48,8 @@ class BuiltInLearners:
         extra_leaf = n_rows // (5000 * n_classes)
         extra_leaf += min(max(n_rows - _SHORT_ROWS, 0) // (2000 * n_classes), 4)
         for view, greed, min_leaf, rounds in (
-            ("plain", 2, 2, n_rounds),
-            ("relevant" if self.viewer.is_wide else "plain", 6, 5, n_rounds // 2),
+            ("ordinal", 2, 2, n_rounds),
+            ("relevant" if self.viewer.is_wide else "ordinal", 6, 5, n_rounds // 2),
         ):
             n_trials = max(3, int(greed * getattr(views, view).shape[1] ** 0.5))
             min_leaf = min(min_leaf, 1 + int(training.weights.sum()) // 20) + extra_leaf

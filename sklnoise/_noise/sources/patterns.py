@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from sklnoise._core.data.votes import Votes
-from sklnoise._core.grouping import one_hot
+from sklnoise._core.grouping import n_sharing, one_hot
 
 _MIN_ROWS = 8
 _LEAST_EXCESS = 0.1
@@ -26,22 +26,16 @@ def with_a_pattern(votes: Votes, counted: np.ndarray, held_out: np.ndarray) -> n
     if not len(rows):
         return marked
 
-    def alike(*keys: np.ndarray) -> np.ndarray:
-        """Count, for each vote, the votes that have the same keys."""
-        joined = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
-        _, at, counts = np.unique(joined, return_inverse=True, return_counts=True)
-        return counts[at]
-
-    count = alike(sources, looks, labels)
+    count = n_sharing(sources, looks, labels)
     tested = (count >= _MIN_ROWS) & (looks != labels)
     if not tested.any():
         return marked
-    elsewhere, n_tests = alike(looks, labels) - count, len(marked) * n_classes * (n_classes - 1)
+    elsewhere, n_tests = n_sharing(looks, labels) - count, len(marked) * n_classes * (n_classes - 1)
     sets = np.unique(sources * n_classes + looks, return_inverse=True)[1]
     chances = one_hot(sets, sets.max() + 1).T @ held_out[rows] / np.bincount(sets)[:, None]
     for key, least in (looks, chances[sets, labels]), (labels, 0):
-        size = alike(sources, key)
-        usual = np.maximum((elsewhere + 1) / (alike(key) - size + 2), least)
+        size = n_sharing(sources, key)
+        usual = np.maximum((elsewhere + 1) / (n_sharing(key) - size + 2), least)
         is_rare = bdtrc(count - 1, size, usual) * n_tests < _FALSE_ALARMS
         tested &= is_rare & (count / size > usual + _LEAST_EXCESS)
     marked[sources[tested]] = True

@@ -7,7 +7,7 @@ import numpy as np
 from sklnoise._core.decimals import quantile_bins, usual_place
 from sklnoise._core.progress import Advance
 from sklnoise._core.threads import serial_blas
-from sklnoise._models.folds import Layout, lay_out
+from sklnoise._models.folds import FoldFinder, Layout, lay_out
 from sklnoise._models.learners.training import Training
 from sklnoise._models.regressors import Lesson, viewer_for
 from sklnoise._models.standardiser import Standardiser
@@ -101,15 +101,11 @@ def _prepare(
     training = Training(
         facts.values[rows, None], weights, layout.folds[rows], layout.n_folds, False
     )
-    standardised = standardiser.transform(X[rows], n_jobs)
+    standardised = standardiser.transform(X, n_jobs, rows)
     viewer = viewer_for(standardised, training, rng)
-    hashes, first = np.unique(layout.hashes[rows], return_index=True)
-    sight = Sight(standardiser, viewer, hashes, training.folds[first], layout.n_folds)
-    return (
-        sight,
-        layout,
-        Lesson(viewer.transform(standardised), viewer.stretch, training, rng, n_jobs),
-    )
+    sight = Sight(standardiser, viewer, FoldFinder(standardiser, layout))
+    lesson = Lesson(viewer.transform(standardised), viewer.stretch, training, rng, n_jobs)
+    return sight, layout, lesson
 
 
 def _suspect_sets(forecast: Forecast, facts: Facts) -> list[Suspect]:

@@ -8,7 +8,7 @@ import numpy as np
 from sklnoise._core.decimals import round_to, usual_place
 from sklnoise._core.threads import map_threads
 from sklnoise._models.ensemble import blocks_of
-from sklnoise._models.folds import fingerprint_table
+from sklnoise._models.folds import FoldFinder
 from sklnoise._models.regressors import tree_view
 from sklnoise._models.standardiser import Standardiser
 from sklnoise._models.views import Viewer, Views
@@ -39,16 +39,7 @@ class Sight(NamedTuple):
 
     standardiser: Standardiser
     viewer: Viewer
-    hashes: np.ndarray
-    folds: np.ndarray
-    n_folds: int
-
-    def folds_of(self, X: Any, n_jobs: int | None) -> np.ndarray:
-        """Give a new row the fold of the training row that it repeats, or else any fold."""
-        hashes = fingerprint_table(X, self.standardiser, n_jobs)[0]
-        at = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
-        any_fold = (hashes >> 40).astype(np.intp) % self.n_folds
-        return np.where(self.hashes[at] == hashes, self.folds[at], any_fold)
+    finder: FoldFinder
 
     def forecast(
         self, forecaster: Forecaster, X: Any, folds: np.ndarray, n_jobs: int | None
@@ -113,7 +104,8 @@ class Judge(NamedTuple):
 
     def check(self, X: Any, values: np.ndarray, adapt: bool, n_jobs: int | None) -> Verdict:
         """Judge new rows; with `adapt`, at the batch's own rates and in its own units."""
-        folds, values = self.sight.folds_of(X, n_jobs), values.clip(-self.limit, self.limit)
+        folds = self.sight.finder.folds_of(X, n_jobs)
+        values = values.clip(-self.limit, self.limit)
         forecaster, causes, mixture, _ = self.explanation
         units = np.full(len(values), -1)
         if adapt:
