@@ -16,7 +16,7 @@ from sklnoise.cli.change_log import log_path, write_log
 from sklnoise.cli.edits import Outcome, plan_changes
 from sklnoise.cli.job import Job
 from sklnoise.cli.next_step import resume_arguments
-from sklnoise.cli.outputs import check_outputs, refuse_to_lose_decisions
+from sklnoise.cli.outputs import check_outputs, check_page, refuse_to_lose_decisions
 from sklnoise.io import check_same_format
 from sklnoise.io.drafts import Writer, write_together
 from sklnoise.io.sheet import Review
@@ -38,6 +38,7 @@ def check_copy(args: Namespace, sheets: Sequence[Path]) -> Path:
     log = log_path(args.output)
     check_outputs([args.output, log, args.report], inputs)
     refuse_to_lose_decisions([args.output, args.report], args.encoding)
+    check_page(args.report)
     return log
 
 

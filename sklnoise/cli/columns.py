@@ -10,7 +10,7 @@ from sklnoise._core.data.reading import KINDS
 from sklnoise._core.data.tags import holds_tags
 from sklnoise._core.encoding import Column, Table, Text
 from sklnoise._core.encoding.parsing import MISSING, fold
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise._core.names import find_column, matching
 from sklnoise.io.sheet import Line, is_format_1
 
@@ -51,6 +51,8 @@ class Columns(NamedTuple):
             dict.fromkeys(find_column(table.names, name) for name in target_names(args))
         )
         in_groups, in_source = find(args.groups), find(args.source)
+        if {*in_groups, *in_source} & {*in_target}:
+            raise OptionError("--groups and --source must name another column than the labels.")
         unused = {*in_groups, *in_source, *find(*args.ignore, *set_aside)}
         named = Table(_distinct_names(table.names), table.columns, table.n_rows)
         others = [at for at in range(len(table.names)) if at not in in_target]

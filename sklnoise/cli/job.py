@@ -39,6 +39,8 @@ class Job:
         cls, args: Namespace, lines: Sequence[Line] = (), *, set_aside: Sequence[str] = ()
     ) -> Self:
         """Read `args.file`, for some sheets' `lines`. The columns `set_aside` are no features."""
+        if args.file.is_dir():
+            raise InputError(f"{args.file} is a folder, which only clean takes. Name one file.")
         options = ReadOptions(
             target_names(args)[0], not args.no_header, args.separator, args.encoding, args.worksheet
         )
@@ -61,6 +63,8 @@ class Job:
                     )
             notes = notes + [f"In the reference: {n}" for n in (*trusted.notes, *known.notes)]
         target = columns.read_target(args, lines, reference.read_target if reference else None)
+        if not len(target.rows):
+            raise InputError(f"No row has a label in {options.landmark!r}. Name another column.")
         form = SheetForm(
             source, columns.in_target, target, columns.shown, tag_separator(args), args.blank
         )

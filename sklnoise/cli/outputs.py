@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from sklnoise._core.errors import OutputError
+from sklnoise._core.errors import OptionError, OutputError
+from sklnoise.io import FORMATS
 from sklnoise.io.sheet import holds_work
+from sklnoise.io.storage import split_suffix, stem_of
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
@@ -26,6 +28,15 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None])
         else:
             continue
         raise OutputError(f"Cannot write {path}: {problem}")
+
+
+def check_page(path: Path | None) -> None:
+    """Refuse a table's name for the report, which would replace that table with HTML."""
+    if path and split_suffix(path)[0] in FORMATS:
+        raise OptionError(
+            f"--report writes an HTML page. Name it {stem_of(path)}.html, or list the suspects in "
+            "a table with sklnoise audit --sheet."
+        )
 
 
 def refuse_to_lose_decisions(outputs: Sequence[Path | None], encoding: str) -> None:

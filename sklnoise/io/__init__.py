@@ -11,6 +11,7 @@ from sklnoise.io.source import Changes, ReadOptions, SameAs, Source
 from sklnoise.io.storage import StoredFile, reading, split_suffix, stem_of
 
 __all__ = [
+    "FORMATS",
     "Changes",
     "ReadOptions",
     "SameAs",
@@ -19,7 +20,7 @@ __all__ = [
     "open_table",
 ]
 
-_FORMATS: dict[str, type[Source]] = {
+FORMATS: dict[str, type[Source]] = {
     ".csv": DelimitedFile,
     ".tsv": DelimitedFile,
     ".jsonl": JsonLinesFile,
@@ -38,7 +39,7 @@ _UNREAD = (
 def open_table(path: Path, options: ReadOptions) -> Source:
     """Read a file in the format that its suffix names; an unknown suffix means delimited text."""
     suffix, compression = split_suffix(path)
-    reader = _FORMATS.get(suffix, DelimitedFile)
+    reader = FORMATS.get(suffix, DelimitedFile)
     if suffix in _UNREAD:
         raise InputError(
             f"Cannot read {path}, or any {suffix} file. Save it as CSV, xlsx, Parquet or JSON "
@@ -47,22 +48,26 @@ def open_table(path: Path, options: ReadOptions) -> Source:
     if compression and reader in (ExcelFile, ParquetFile):
         raise InputError(f"Only text is read through {compression} compression. Unpack {path}.")
     try:
-        "".encode(options.encoding)
-    except LookupError as error:
-        raise OptionError(f"There is no encoding {options.encoding!r}.") from error
-    with reading(path):
-        return reader(StoredFile(path), options)
+        with reading(path):
+            return reader(StoredFile(path), options)
+    except InputError as error:
+        if suffix in FORMATS or isinstance(error, OptionError) or not path.is_file():
+            raise
+        raise InputError(
+            f"{error} It was read as delimited text. If it is not, end its name with .parquet, "
+            ".xlsx or .jsonl, and with .gz, .bz2 or .xz if it is compressed."
+        ) from error
 
 
 def check_same_format(source: Path, output: Path) -> None:
     """Refuse an output name that promises another format than the copy will have."""
     (given, packed), (wanted, to_pack) = split_suffix(source), split_suffix(output)
-    reader = _FORMATS.get(given, DelimitedFile)
+    reader = FORMATS.get(given, DelimitedFile)
     # The suffixes of these formats say nothing of the content that another would not.
-    is_alias = _FORMATS.get(wanted) is reader and (
-        given not in _FORMATS or reader in (JsonLinesFile, ParquetFile)
+    is_alias = FORMATS.get(wanted) is reader and (
+        given not in FORMATS or reader in (JsonLinesFile, ParquetFile)
     )
-    if packed != to_pack or (wanted != given and wanted in (*_FORMATS, *_UNREAD) and not is_alias):
+    if packed != to_pack or (wanted != given and wanted in (*FORMATS, *_UNREAD) and not is_alias):
         raise OptionError(
             f"The cleaned copy keeps the format of {source.name}, so that nothing changes but the "
             f"labels. Name it {output.with_name(stem_of(output) + given + packed)}."

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise.io.limits import MAX_BYTES, check_bytes, check_shape
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {
@@ -115,6 +115,10 @@ class TextFile:
 
     def __init__(self, file: StoredFile, encoding: str) -> None:
         self._file, self._encoding, self._mark = file, encoding, ""
+        try:
+            "".encode(encoding)
+        except LookupError as error:
+            raise OptionError(f"There is no encoding {encoding!r}.") from error
         file.check_text_size()
 
     def lines(self) -> Iterator[str]:
@@ -129,8 +133,8 @@ class TextFile:
         except UnicodeError as error:
             raise InputError(
                 f"{self._file.path} is not {self._encoding} text. Save it as UTF-8, or name its "
-                "encoding, such as --encoding cp1252 or --encoding utf-16. If it is Parquet, a "
-                "workbook or compressed, end its name with .parquet, .xlsx, .gz, .bz2 or .xz."
+                "encoding, such as --encoding cp1252 or --encoding utf-16. If it is no text, "
+                "correct its suffix."
             ) from error
 
     @contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 
 from sklnoise._core.data.features import as_table_or_matrix, count_table_rows
 from sklnoise._core.encoding import Table, is_table, read_table
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise._core.names import ColumnNameError, find_column
 
 
@@ -37,6 +37,8 @@ def divide(X: Any, y: Any, target: Any, ignore: Sequence[Any], facts: dict[str, 
     frame = nw.from_native(X, eager_only=True)
     in_target = [find_column(frame.columns, name) for name in as_list(target)]
     set_aside = [find_column(frame.columns, name) for name in [*named.values(), *ignore]]
+    if {*set_aside[: len(named)]} & {*in_target}:
+        raise OptionError(f"{' and '.join(named)} must name another column than the labels.")
     index = nw.maybe_get_index(frame)
     return Divided(
         _without(frame, in_target + set_aside),

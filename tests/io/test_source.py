@@ -90,9 +90,11 @@ def test_compressed_text_is_written_back_compressed(run, suffix, library):
     assert "cut short" in run(f"{clean}.{suffix}", expect=3).err
 
 
-@pytest.mark.parametrize("path", ["t.txt.gz", "t.jsonl.xz", "t.xlsx", "t.parquet"], indirect=True)
-def test_a_file_that_is_not_text_is_told_which_name_it_needs(path):
-    with pytest.raises(InputError, match=f"end its name with .*{path.suffix}"):
+def test_a_file_with_no_suffix_is_told_which_it_may_need(path):
+    if path.suffix == ".csv":
+        FRAME.to_json(path, orient="records", lines=True)
+    remedy = ".jsonl" if path.suffix == ".csv" else path.suffix
+    with pytest.raises(InputError, match=f"end its name with .*{remedy}"):
         open_table(path.rename(path.with_name("part-0")), ReadOptions("kind"))
 
 

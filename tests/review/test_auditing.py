@@ -269,6 +269,7 @@ def test_tags_are_judged_cell_by_cell():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        ({"target": "kind", "groups": "kind"}, "groups must name another column"),
         ({"target": "knid"}, "no column 'knid'. The nearest names are: 'kind'"),
         ({}, "Say where the labels are"),
         ({"target": "a", "cleaner": CPRC()}, "continuous"),

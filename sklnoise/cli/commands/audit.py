@@ -10,7 +10,7 @@ from sklnoise.cli.console import judging, print_json, working
 from sklnoise.cli.exit_codes import Exit
 from sklnoise.cli.job import Job, read_sheets
 from sklnoise.cli.next_step import repeat_arguments, resume_arguments
-from sklnoise.cli.outputs import check_outputs, refuse_to_lose_decisions
+from sklnoise.cli.outputs import check_outputs, check_page, refuse_to_lose_decisions
 from sklnoise.io.drafts import Writer, write_together
 from sklnoise.io.sheet import read_review
 from sklnoise.io.storage import default_output
@@ -25,6 +25,7 @@ def run(args: Namespace) -> Exit:
     check_outputs([args.sheet, args.report], [args.file, args.reference, *args.reviewed])
     spare_sheets = partial(refuse_to_lose_decisions, [args.sheet, args.report], args.encoding)
     spare_sheets()
+    check_page(args.report)
     lines = read_sheets(args)
     job = Job.load(args, lines)
     cleaner = job.cleaner(args)

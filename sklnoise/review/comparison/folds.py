@@ -50,7 +50,7 @@ def shuffled_folds(
     n_units = len(strata) if groups is None else groups.max() + 1
     if n_units < n_splits:
         units = "rows" if groups is None else "groups"
-        raise InputError(f"{n_units} {units} cannot fill {n_splits} folds. Lower cv.")
+        raise InputError(f"{n_units} {units} cannot fill {n_splits} folds. Use fewer folds.")
     sizes = np.bincount(strata)
     strata = np.where(sizes[strata] < n_splits, sizes.argmax(), strata)  # too rare to spread
     if groups is None:

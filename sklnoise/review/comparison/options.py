@@ -86,7 +86,13 @@ def _fit(model: Any, cleaner: Any, train: ComparedRows) -> Any:
 
 def _score(model: Any, scorer: Any, test: ComparedRows, seed: int) -> FoldResult:
     weights = {name: test.facts[name] for name in test.facts.keys() & {"sample_weight"}}
-    score = scorer(model, test.X, test.corrected, **weights)
+    try:
+        score = scorer(model, test.X, test.corrected, **weights)
+    except (ValueError, AttributeError) as error:  # the second, for want of predict_proba
+        raise InputError(
+            f"The model could not be scored ({error}). Choose a scoring that suits the target and "
+            "the model, such as f1_macro or roc_auc_ovr for several classes."
+        ) from error
     if not np.isfinite(score):
         raise InputError(
             f"The scorer returned {score} on a fold of {len(test)} rows. Use fewer folds, or a "
