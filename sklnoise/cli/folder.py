@@ -53,6 +53,7 @@ def _check_arguments(args: Namespace) -> None:
         raise OptionError(f"--scheduler and --sample-rows apply to Parquet, not to {args.file}.")
     given = [name for name in _FOR_ONE_FILE if getattr(args, name)]
     given += ["tags"] * (args.tags not in (None, "none"))
+    given += ["action soft"] * (args.action == "soft")
     if given:
         raise OptionError(
             f"--{given[0].replace('_', '-')} applies to one file, not to a folder or cluster."

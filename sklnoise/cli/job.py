@@ -63,8 +63,6 @@ class Job:
                     )
             notes = notes + [f"In the reference: {n}" for n in (*trusted.notes, *known.notes)]
         target = columns.read_target(args, lines, reference.read_target if reference else None)
-        if not len(target.rows):
-            raise InputError(f"No row has a label in {options.landmark!r}. Name another column.")
         form = SheetForm(
             source, columns.in_target, target, columns.shown, tag_separator(args), args.blank
         )

@@ -154,7 +154,15 @@ def _total(statistic: Callable[..., Any], partitions: list[Delayed], columns: Co
 
 
 def _statistic_of(statistic: Callable[..., Any], frame: pd.DataFrame, columns: Columns) -> Any:
-    return statistic(columns.X(frame), columns.y(frame)) if len(frame) else None
+    try:
+        return statistic(columns.X(frame), columns.y(frame)) if len(frame) else None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(
+            f"On partitions PMLNI takes only numbers with no gaps ({error}). Leave out or encode "
+            "the other columns, or use LabelCleaner."
+        ) from error
 
 
 def _add(*terms: Any) -> Any:

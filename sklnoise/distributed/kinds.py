@@ -13,7 +13,7 @@ from sklearn.base import clone
 from sklnoise._core.data import TargetOptions
 from sklnoise._core.data.inference import infer_kind
 from sklnoise._core.data.reading import KINDS
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OptionError
 from sklnoise._core.labels import MAX_CLASSES
 from sklnoise._core.validation import check_choice
 from sklnoise.cleaners.choice import default_cleaner
@@ -29,6 +29,11 @@ def settle_kind(
     the default, or a function that makes a cleaner for a kind.
     """
     check_choice("kind", kind, (None, *KINDS))
+    if kind is not None and (kind == "tags") != columns.is_multilabel:
+        raise OptionError(
+            f"On partitions, tags are two or more 0/1 columns and any other kind is one column; "
+            f"got {kind} in {len(columns.targets)}."
+        )
     is_open = cleaner is None or callable(cleaner)
     kinds = KINDS if is_open else getattr(cleaner, "_kinds", ())
     kind = kind or getattr(cleaner, "kind", None)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from dask.delayed import delayed
 
 from sklnoise._core.actions import WEIGHT_COLUMN
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, OutputError
 from sklnoise.distributed.columns import Columns
 from sklnoise.distributed.judges import SAMPLE_ROWS, Judge, check_cleaner, fit_judge
 from sklnoise.distributed.kinds import settle_kind
@@ -134,7 +134,7 @@ def _check_destinations(source: Path, folders: list[Path]) -> None:
     for index, folder in enumerate(folders):
         for other in (source, *folders[:index]):
             if folder.is_relative_to(other) or other.is_relative_to(folder):
-                raise InputError(f"{folder} overlaps {other}. Choose a folder outside it.")
+                raise OutputError(f"{folder} overlaps {other}. Choose a folder outside it.")
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise FileExistsError(f"{folder} already exists. Remove it, or choose another folder.")
 

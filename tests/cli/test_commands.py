@@ -217,7 +217,7 @@ def test_demo_writes_a_sample_with_errors_to_find(run):
         (f"{CLEAN} --report other.csv.gz", 2, "Name it other.html"),
         (f"{AUDIT} --groups Kind", 2, "another column than the labels"),
         (f"{AUDIT} --source kind", 2, "another column than the labels"),
-        (f"{AUDIT} --blank cat dog owl", 3, "No row has a label in 'kind'"),
+        (f"{AUDIT} --blank cat dog owl", 3, "No row has a label"),
         (f"{AUDIT} --encoding latin-0", 2, "no encoding 'latin-0'"),
         ("audit . --target kind", 3, "only clean takes"),
         ("compare pets.csv -t kind --model tree --method cprc --scoring f1", 3, "f1_macro"),

@@ -64,9 +64,11 @@ def test_an_address_where_no_scheduler_listens(capsys):
     [
         (["--method", "cprc"], {}, 2, "needs all the rows on one machine"),
         (["--report", "page.html"], {}, 2, "--report applies to one file"),
+        (["--action", "soft"], {}, 2, "--action soft applies to one file"),
+        (["--kind", "tags"], {}, 2, "got tags in 1"),
         (["--groups", "sight"], {}, 2, "nearest names are: 'site'"),
         ([], {"source": "nowhere"}, 3, "does not exist"),
-        ([], {"output": "in/out"}, 3, "overlaps"),
+        ([], {"output": "in/out"}, 4, "overlaps"),
         ([], {"source": "in/part.0.parquet", "output": "in/part.1.parquet"}, 4, "already exists"),
     ],
 )

@@ -161,6 +161,7 @@ def test_pmlni_equals_the_fit_on_one_machine(n_partitions):
         ({"cleaner": Witness("weight"), "frame": TABLE.assign(label_weight=1)}, "rename"),
         ({"cleaner": PMLNI(), "groups": "id"}, "takes no groups"),
         ({"cleaner": PMLNI()}, "0/1 matrix"),
+        ({"cleaner": PMLNI(), "frame": TABLE.assign(note="a")}, "takes only numbers"),
         ({"sample_rows": 0}, "sample_rows"),
         ({"frame": TABLE[:0]}, "no rows"),
         ({"frame": TABLE.to_numpy()}, "must be a Dask DataFrame"),

@@ -52,9 +52,11 @@ def read_target(
     options = options or TargetOptions()
     check_choice("kind", options.kind, (None, *KINDS))
     kind = options.kind or infer_kind(y, X, options, kinds)
-    return KINDS[kind if kind in kinds else next(iter(kinds))].read(
-        y, X, count_table_rows(X), options
-    )
+    reader = KINDS[kind if kind in kinds else next(iter(kinds))]
+    target = reader.read(y, X, count_table_rows(X), options)
+    if not len(target.rows):
+        raise InputError("No row has a label. Check that the target is the right column.")
+    return target
 
 
 def read_labelled(
