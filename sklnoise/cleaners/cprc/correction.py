@@ -11,7 +11,7 @@ from sklnoise._kernels.propagation import count_alike, propagate
 from sklnoise.cleaners.cprc.curves import Curve
 from sklnoise.cleaners.cprc.graph import Graph
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 1024
 _DENSE_ENOUGH_SHARE = 0.95
 
 
@@ -46,15 +46,14 @@ def link_affinity(
     distances: np.ndarray, radius: float, curve: Curve, n_jobs: int | None
 ) -> np.ndarray:
     """Equation 6: return one less the curve for each link, and 0 for those past the radius."""
-    affinity = np.zeros_like(distances)
+    affinity = np.empty_like(distances)
 
     def fill_block(rows: slice) -> None:
-        within = distances[rows] <= radius
-        lengths = distances[rows][within]
+        lengths = np.minimum(distances[rows], radius).ravel()
         values = np.asarray(curve(lengths))
-        if values.shape != lengths.shape or not ((values >= 0) & (values <= 1)).all():
+        if values.shape != lengths.shape or not 0 <= values.min() <= values.max() <= 1:
             raise InputError("curve must return one value between 0 and 1 for each distance.")
-        affinity[rows][within] = 1 - values
+        affinity[rows] = (1 - values).reshape(-1, distances.shape[1]) * (distances[rows] <= radius)
 
     map_threads(fill_block, row_blocks(len(affinity), _BLOCK_ROWS), n_jobs)
     return affinity

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_memory, validate_data
+from sklearn.utils.validation import validate_data
 
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.data import Features, LabelledTable, Result, Target
@@ -19,10 +19,9 @@ from sklnoise._core.validation import (
     check_number,
     check_number_or_word,
 )
-from sklnoise.cleaners.cprc.correction import choose_radius, correct, find_anchors
-from sklnoise.cleaners.cprc.curves import Curve, PublishedCurve, fit_curve
-from sklnoise.cleaners.cprc.graph import Graph, Search, build_graph
-from sklnoise.cleaners.cprc.safeguards import Safeguards, build_safeguards
+from sklnoise.cleaners.cprc.curves import Curve
+from sklnoise.cleaners.cprc.graph import Search
+from sklnoise.cleaners.cprc.stages import Loop, Stages
 
 MAX_LINKS = 500_000_000
 """The most rows x neighbours."""
@@ -72,7 +71,7 @@ class CPRC(BaseCleaner):
         What `fit_resample` and the pipelines do with a flagged row. With "soft", or "auto", a
         pipeline's model learns from probabilities; that needs `safeguards`.
     memory : str or joblib.Memory, default=None
-        Where to cache the graph and the noise model, so that a grid builds them once a fold.
+        Where to cache the graph, the noise model and the loop, so that a grid repeats little.
     n_jobs : int, default=None
         Threads; -1 means all. The result does not depend on them.
 
@@ -178,26 +177,20 @@ class CPRC(BaseCleaner):
 
     def _clean(self, table: LabelledTable) -> Result:
         labels = table.target.codes.astype(np.int32)
-        graph, safeguards = self._prepare(
-            table.features.numbers, Labels(labels, table.target.names)
-        )
-        radius = choose_radius(graph, self.alpha1) if self.radius == "auto" else float(self.radius)
-        curve = self._curve(graph, labels)
-        anchors, allowed = find_anchors(graph, labels, radius, self.alpha1, self.alpha2), None
-        if safeguards is not None:
-            anchors, allowed = anchors | safeguards.seeds(self.beta1), safeguards.rivals
+        stages = self._stages(table.features.numbers, Labels(labels, table.target.names))
+        loop = Loop(self.alpha1, self.alpha2, self.beta1, self.radius, self.curve)
+        outcome, anchors, self.radius_, self.curve_, self.diameter_ = stages.run(loop)
+        safeguards = stages.safeguards
         if not anchors.any() and (safeguards is None or safeguards.posteriors.conclusive):
             warnings.warn(
                 "CPRC found no row to trust, so it changed no label. Lower alpha1 or alpha2, or "
                 "use LabelCleaner if nearby rows do not share their class.",
                 stacklevel=2,
             )
-        outcome = correct(graph, labels, anchors, radius, curve, self.beta1, allowed, self.n_jobs)
         self.classes_ = table.target.names
         self.anchor_mask_ = anchors
         self.trusted_mask_ = outcome.confident & (outcome.predicted == labels)
         self.confidence_ = outcome.confidence
-        self.radius_, self.curve_, self.diameter_ = radius, curve, graph.diameter
 
         proposed = np.where(outcome.confidence > self.beta2, outcome.predicted, labels)
         if safeguards is not None:
@@ -235,20 +228,9 @@ class CPRC(BaseCleaner):
             X = validate_data(self, X, accept_sparse="csr", dtype=(np.float64, np.float32))
         return Features(X)
 
-    def _prepare(self, X: Any, given: Labels) -> tuple[Graph, Safeguards | None]:
-        """Run the expensive stage, or fetch it from `memory`."""
+    def _stages(self, X: Any, given: Labels) -> Stages:
         n_neighbors = int(min(max(self.max_neighbors, self.alpha1 - 1), X.shape[0] - 1))
         remedy = "Lower max_neighbors and alpha1, or clean the table in parts."
         check_limit("rows x neighbours", X.shape[0] * n_neighbors, MAX_LINKS, remedy)
         search = Search(n_neighbors, self.metric, self.scale, self.algorithm)
-        cache = check_memory(self.memory).cache
-        if not self.safeguards:
-            return cache(build_graph, ignore=["n_jobs"])(X, None, search, self.n_jobs), None
-        return cache(build_safeguards, ignore=["n_jobs"])(X, given, search, self.n_jobs)
-
-    def _curve(self, graph: Graph, labels: np.ndarray) -> Curve:
-        if callable(self.curve):
-            return self.curve
-        if self.curve == "fitted":
-            return fit_curve(graph, labels)
-        return PublishedCurve(graph.diameter)
+        return Stages(X, given, search, self.safeguards, self.memory, self.n_jobs)

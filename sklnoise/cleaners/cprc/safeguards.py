@@ -4,7 +4,7 @@ The paper's loop hears only high-confidence rows, so wherever a class has none i
 The noise model hears all of a row's neighbours, and tells wrong labels from overlap.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from sklnoise._core.labels import Labels, check_cells
 from sklnoise._noise.scores import judge_scores
 from sklnoise._noise.veto import veto
 from sklnoise.cleaners.cprc.distance import fills_its_space
-from sklnoise.cleaners.cprc.graph import Graph, Search, build_graph
+from sklnoise.cleaners.cprc.graph import Graph
 from sklnoise.cleaners.cprc.pools import MAX_UNPOOLED_CLASSES, N_POOLS, Pools
 from sklnoise.cleaners.cprc.votes import neighbour_votes
 
@@ -42,24 +42,23 @@ class Safeguards(NamedTuple):
 
 
 def build_safeguards(
-    X: Any, given: Labels, search: Search, n_jobs: int | None
-) -> tuple[Graph, Safeguards]:
-    """Search the rows, and judge each label by the votes around it."""
+    graph: Graph, given: Labels, n_features: int, is_cosine: bool, n_jobs: int | None
+) -> Safeguards:
+    """Judge each label by the votes around it."""
     labels, n_classes = given.codes, len(given.classes)
-    graph = build_graph(X, labels, search, n_jobs)
     # In a long, narrow table a second hop would take as long as the search.
-    relay = X.shape[0] <= _LONG_ROWS or not fills_its_space(*X.shape)
+    relay = len(labels) <= _LONG_ROWS or not fills_its_space(len(labels), n_features)
     # The votes need lengths, and a cosine distance is half of a squared one.
-    lengths = graph._replace(distances=graph.distances**0.5) if search.metric == "cosine" else graph
+    lengths = graph._replace(distances=graph.distances**0.5) if is_cosine else graph
     if n_classes <= MAX_UNPOOLED_CLASSES:
         check_cells(len(labels), n_classes)
         votes = neighbour_votes(lengths, labels, n_classes, relay, n_jobs)
         posteriors = judge_scores(votes, labels, names=given.classes.tolist())
-        return graph, Safeguards(posteriors, _rivals(posteriors))
+        return Safeguards(posteriors, _rivals(posteriors))
     pools = Pools.deal(graph, labels, n_classes)
     votes = neighbour_votes(lengths, pools.of_class[labels], N_POOLS, relay, n_jobs)
     pooled = pools.spare_rare(judge_scores(votes, pools.given(), names=pools.names(given.classes)))
-    return graph, Safeguards(pooled, pools.rivals(_rivals(pooled)), pools)
+    return Safeguards(pooled, pools.rivals(_rivals(pooled)), pools)
 
 
 def _rivals(posteriors: Result) -> np.ndarray:

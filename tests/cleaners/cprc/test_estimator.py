@@ -162,6 +162,17 @@ def test_a_cached_grid_searches_once_a_fold(tmp_path, monkeypatch):
     assert results.best_params_["cprc__beta2"] == 0.5
 
 
+@pytest.mark.parametrize("safeguards", [True, False])
+def test_a_cache_changes_no_result(tmp_path, safeguards):
+    settings = [{}, {"beta2": 0.9}, {"beta1": 0.6}, {"alpha2": 0.5}, {"alpha1": 4}, {"radius": 9}]
+    settings += [{"curve": "fitted"}, {"curve": lambda t: 0 * t}, {"metric": "cosine"}, {}]
+    for y, params in [(Y, each) for each in settings] + [(TRUE, {})]:
+        plain = CPRC(safeguards=safeguards, **params).fit(X, y)
+        cached = CPRC(safeguards=safeguards, memory=str(tmp_path), **params).fit(X, y)
+        for name in ("labels_", "noise_score_", "confidence_", "anchor_mask_", "radius_"):
+            assert_array_equal(getattr(cached, name), getattr(plain, name))
+
+
 def test_with_nothing_to_trust_it_warns_and_changes_nothing():
     with pytest.warns(UserWarning, match="no row to trust"):
         cleaner = CPRC(safeguards=False).fit(X, np.arange(len(X)))
