@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
@@ -27,6 +28,7 @@ NETWORKS = [
     (1024, 128, 10),
 ]
 OURS = {"SR": SparseRegularizedClassifier, "NLNL": NLNLClassifier, "PENCIL": PENCILClassifier}
+GUARDED = "NLNL with safeguards"
 
 
 def train_torch(X: np.ndarray, y: np.ndarray, sizes: tuple[int, ...]) -> None:
@@ -48,9 +50,12 @@ def compare(sizes: tuple[int, ...]) -> dict[str, Any]:
     )
     X = X.astype(np.float32)
     same = {"hidden_layer_sizes": sizes[1:-1], "batch_size": BATCH, "max_iter": N_EPOCHS}
+    models = {name: method(dropout=0.0, verbose=False, **same) for name, method in OURS.items()}
+    for name in ("NLNL", "PENCIL"):
+        models[name].set_params(safeguards=False)
+    models[GUARDED] = clone(models["NLNL"]).set_params(safeguards=True)
     runs: dict[str, Callable[[], Any]] = {
-        name: partial(method(dropout=0.0, verbose=False, **same).fit, X, y)
-        for name, method in OURS.items()
+        name: partial(model.fit, X, y) for name, model in models.items()
     }
     runs["MLPClassifier"] = partial(MLPClassifier(n_iter_no_change=N_EPOCHS, **same).fit, X, y)
     runs["PyTorch"] = partial(train_torch, X, y, sizes)
@@ -64,6 +69,7 @@ def compare(sizes: tuple[int, ...]) -> dict[str, Any]:
         "Layers": "-".join(map(str, sizes)),
         **ms,
         "Over MLPClassifier": f"{ms['MLPClassifier'] / slowest:.2f}x",
+        "With safeguards": f"{ms['MLPClassifier'] / ms[GUARDED]:.2f}x",
         "Over PyTorch": f"{ms['PyTorch'] / slowest:.2f}x",
     }
 

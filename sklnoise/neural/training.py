@@ -19,7 +19,7 @@ Objective = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 """Takes a batch's logits, row numbers and weights; returns its loss and leaves the gradient in the
 logits."""
 
-_BLOCK_ROWS = 512
+_BLOCK_ROWS = 256
 _HEAVY = 2.0
 """No visit to a row carries more than this many times the mean weight."""
 _LEAST_VISITS = 128
@@ -95,10 +95,10 @@ class Trainer:
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the current network's float32 class probabilities for scaled rows."""
-        proba = np.empty((X.shape[0], self.data.n_classes), dtype=np.float32)
-        for rows in row_blocks(len(proba), _BLOCK_ROWS):
-            proba[rows] = softmax(self.network.forward(X[rows]), axis=1)
-        return proba
+        logits = np.empty((X.shape[0], self.data.n_classes), dtype=np.float32)
+        for rows in row_blocks(len(logits), _BLOCK_ROWS):
+            logits[rows] = self.network.forward(X[rows])
+        return softmax(logits, axis=1)
 
     def _shuffled_visits(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return an epoch's rows and their shares of the weight, which sum to one.
