@@ -97,7 +97,7 @@ def _estimate(tally: Tally) -> tuple[int, float]:
     false = floor / (1 - floor) * absent
     noise_rate = min(false[-1] / candidates[-1], 1 - tally.row_best.sum() / candidates[-1])
 
-    if not _separates(tally, noise_rate):
+    if not (_separates(tally, noise_rate) and _outweighs_overlap(tally, noise_rate)):
         return 0, 0.0
 
     errors_saved = 2 * false - candidates
@@ -131,6 +131,17 @@ def _separates(tally: Tally, noise_rate: float) -> bool:
     absent, candidates = (np.average(_EDGES[:-1], weights=counts) for counts in tally.cells[:2])
     variance = np.average((_EDGES[:-1] - absent) ** 2, weights=tally.cells[0])
     return bool(candidates - absent > (1 - noise_rate) * np.sqrt(variance))
+
+
+def _outweighs_overlap(tally: Tally, noise_rate: float) -> bool:
+    """Tell whether false candidates explain most of the pairs that the scores put in wrong order.
+
+    An absent tag outscores a false candidate half of the time. A floor that explains less than the
+    model's own misses may be made of them, as where a row's main tag drowns out its others.
+    """
+    absent, candidates = (counts / counts.sum() for counts in tally.cells[:2])
+    misordered = absent @ (candidates.cumsum() - candidates / 2)
+    return bool(noise_rate > misordered)
 
 
 def _true_tags_removed(tally: Tally, noise_rate: float) -> np.ndarray:

@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_multilabel_classification
 from sklearn.metrics import f1_score
 
 from sklnoise import PMLNI
@@ -28,6 +29,14 @@ def test_several_clean_tags_a_row_stay_under_weak_features(n_rows, n_tags, signa
     rng = np.random.default_rng(0)
     Y = rng.random((n_rows, n_tags)) < 3 / n_tags
     X = signal * Y + rng.normal(size=Y.shape)
+    assert not PMLNI().fit(X, Y).noise_mask_.any()
+
+
+@pytest.mark.parametrize("n_tags", [5, 10, 20])
+def test_clean_tags_that_a_rows_main_tag_drowns_out_stay(n_tags):
+    X, Y = make_multilabel_classification(
+        2000, 40, n_classes=n_tags, n_labels=3, allow_unlabeled=False, random_state=0
+    )
     assert not PMLNI().fit(X, Y).noise_mask_.any()
 
 
