@@ -49,7 +49,7 @@ def _fill_tile(_: Any, left: Any, panel: Any, out: Any, top: Any, first: Any) ->
         left, panel, out = arrays
 
         def cell(array: Any, *position: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, *array, position)
+            return cgutils.get_item_pointer(context, builder, array[0], array[1], position)
 
         def lanes(array: Any, *position: Any) -> Any:
             return builder.bitcast(cell(array, *position), vector.as_pointer())

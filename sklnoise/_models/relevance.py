@@ -23,7 +23,7 @@ def column_relevance(X: Any, training: Training, sigmas: float) -> np.ndarray:
     else:
         step = max(1, min(X.size // _MAX_CELLS, n_rows // 5000))
         X, weights, targets = X[::step], weights[::step], targets[::step]
-        quintiles = np.sort(X, axis=0)[np.arange(1, 5) * len(X) // 5]
+        quintiles = np.sort(np.ascontiguousarray(X.T))[:, np.arange(1, 5) * len(X) // 5].T.copy()
         # Counting both ways gives a value that fills several quintiles a bin of its own.
         above = sum((cut < X).view(np.int8) + (cut <= X).view(np.int8) for cut in quintiles)
         bins = (above + 1) // 2 + (above == 8) * (quintiles[-1] == quintiles[-2])
@@ -34,7 +34,7 @@ def column_relevance(X: Any, training: Training, sigmas: float) -> np.ndarray:
     weighted = weights[:, None] * targets
     counts, sizes = [], []
     for side in sides:
-        indicators = side.T if sparse.issparse(side) else side.T.astype(weighted.dtype, order="C")
+        indicators = side.T if sparse.issparse(side) else side.astype(weighted.dtype).T
         counts.append(indicators @ weighted)
         sizes.append(indicators @ weights)
     counts.append(class_sizes - sum(counts))

@@ -15,13 +15,7 @@ _BLOCK_CELLS = 100_000
 
 
 def judge_scores(
-    scores: np.ndarray | Sequence[np.ndarray],
-    codes: np.ndarray,
-    *,
-    weights: np.ndarray | None = None,
-    verified: np.ndarray | None = None,
-    noise_rate: float | None = None,
-    names: Sequence[Any] | None = None,
+    scores: np.ndarray | Sequence[np.ndarray], codes: np.ndarray, names: Sequence[Any] | None = None
 ) -> Result:
     """Return posteriors that flag nothing yet; `decide_labels` acts on them.
 
@@ -30,16 +24,15 @@ def judge_scores(
     """
     matrices = [scores] if isinstance(scores, np.ndarray) and scores.ndim == 2 else list(scores)
     n_rows, n_classes = matrices[0].shape
-    weights = np.ones(n_rows) if weights is None else weights / weights[weights > 0].mean()
-    verified = np.zeros(n_rows, dtype=bool) if verified is None else verified
+    weights, verified = np.ones(n_rows), np.zeros(n_rows, dtype=bool)
 
     def opinions(rows: np.ndarray | slice) -> np.ndarray:
         return np.concatenate([opinions_of(matrix[rows].T) for matrix in matrices])
 
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(weights))[: sample_size(n_classes)]
+    rows = np.random.default_rng(0).permutation(n_rows)[: sample_size(n_classes)]
     sample = Sample(opinions(rows), codes[rows], weights[rows].astype(np.float32), verified[rows])
     counts, doubted = np.bincount(codes, weights, n_classes), np.ones(n_classes, dtype=bool)
-    fit = fit_noise_model(sample, counts, doubted, stated=noise_rate)
+    fit = fit_noise_model(sample, counts, doubted)
 
     proba, wrong = np.empty((n_rows, n_classes)), np.empty(n_rows)
     held_out = np.empty(proba.shape, np.float32)

@@ -46,14 +46,18 @@ def link_affinity(
     distances: np.ndarray, radius: float, curve: Curve, n_jobs: int | None
 ) -> np.ndarray:
     """Equation 6: return one less the curve for each link, and 0 for those past the radius."""
-    affinity = np.empty_like(distances)
+    affinity = np.zeros_like(distances)
 
     def fill_block(rows: slice) -> None:
-        lengths = np.minimum(distances[rows], radius).ravel()
+        within = distances[rows] <= radius
+        if not within.any():
+            return
+        # Quicker than picking out the links within the radius, and the curve sees no other length.
+        lengths = np.where(within, distances[rows], distances[rows].min()).ravel()
         values = np.asarray(curve(lengths))
         if values.shape != lengths.shape or not 0 <= values.min() <= values.max() <= 1:
             raise InputError("curve must return one value between 0 and 1 for each distance.")
-        affinity[rows] = (1 - values).reshape(-1, distances.shape[1]) * (distances[rows] <= radius)
+        affinity[rows] = (1 - values).reshape(within.shape) * within
 
     map_threads(fill_block, row_blocks(len(affinity), _BLOCK_ROWS), n_jobs)
     return affinity

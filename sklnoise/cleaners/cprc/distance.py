@@ -1,7 +1,7 @@
 """A distance learned from labels, and a search in which no row's own label shapes its distance."""
 
 import numpy as np
-from sklearn.linear_model import ridge_regression
+from scipy import linalg
 
 from sklnoise._core.neighbors import nearest_neighbors
 from sklnoise._core.threads import serial_blas
@@ -47,7 +47,8 @@ def learn_map(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     basis = _main_axes(stretched, targets)
     stretched = (stretched @ basis).astype(np.float64)
     length = np.linalg.norm(stretched) or 1.0
-    coef = ridge_regression(stretched, targets, penalty).reshape(-1, basis.shape[1]).T
+    gram = stretched.T @ stretched + penalty * np.eye(basis.shape[1])
+    coef = np.linalg.solve(gram, stretched.T @ targets)
     coef *= _LINEAR_SHARE**0.5 * length / max(np.linalg.norm(stretched @ coef), 1e-9)
     # Appending the ridge's scores as columns would give the same distances in more dimensions.
     axes, sizes, _ = np.linalg.svd(coef, full_matrices=False)
@@ -61,8 +62,12 @@ def _main_axes(X: np.ndarray, targets: np.ndarray) -> np.ndarray:
     if X.shape[1] <= _MOST_AXES + targets.shape[1]:
         return np.eye(X.shape[1], dtype=np.float32)
     sketch = np.random.default_rng(0).standard_normal((X.shape[1], _MOST_AXES), dtype=np.float32)
-    sketch = np.linalg.qr(X.T @ (X @ sketch))[0]
-    return np.linalg.qr(np.c_[X.T @ targets[:, 1:], X.T @ (X @ sketch)])[0]
+    sketch = _orthonormal(X.T @ (X @ sketch))
+    return _orthonormal(X.T @ np.c_[targets[:, 1:], X @ sketch])
+
+
+def _orthonormal(columns: np.ndarray) -> np.ndarray:
+    return linalg.qr(columns, mode="economic", check_finite=False)[0]  # numpy's works in float64
 
 
 def search_held_out(

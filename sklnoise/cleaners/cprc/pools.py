@@ -5,7 +5,7 @@ Pools are classes like any other, with votes that no row's own label has a say i
 """
 
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -96,7 +96,7 @@ class Pools(NamedTuple):
         result = replace(result, proba=proba, held_out=held_out)
         return summarise_labels(result, self.labels, np.ones(len(codes)))
 
-    def _totals(self, votes: np.ndarray | sparse.csr_array) -> np.ndarray | sparse.csr_array:
+    def _totals(self, votes: Any) -> Any:
         return votes @ one_hot(self.of_class, N_POOLS)
 
 
