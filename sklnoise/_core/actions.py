@@ -58,4 +58,5 @@ def apply_action(cleaner: Any, X: Any, y: Any) -> Cleaned:
         return Cleaned(X, y, weights=weights)
     kept = np.flatnonzero(~dropped)
     kept_rows = target.rows[kept]
-    return Cleaned(take_rows(X, kept_rows), take_rows(y, kept), kept_rows, weights)
+    X = None if X is None else take_rows(X, kept_rows)  # annotators need no features
+    return Cleaned(X, take_rows(y, kept), kept_rows, weights)

@@ -17,6 +17,11 @@ def count_rows(value: Any) -> int | None:
     return len(value if isinstance(value, Sized) else np.asarray(value)) if is_array else None
 
 
+def as_dense(X: Any) -> Any:
+    """Return a sparse matrix as an array, and anything else as it is."""
+    return X.toarray() if sparse.issparse(X) else X
+
+
 def take_rows(container: Any, rows: np.ndarray) -> Any:
     """Return the rows at these positions, keeping type, sparse format, index, dtypes and names."""
     if sparse.issparse(container):
@@ -28,7 +33,7 @@ def take_rows(container: Any, rows: np.ndarray) -> Any:
         return wrapped[rows].to_native()
     if isinstance(container, np.ndarray) or not hasattr(container, "take"):
         return np.asanyarray(container).take(rows, axis=0)
-    return container.take(rows)  # a pandas array or index
+    return container.take(rows)  # a `Table`, or a pandas array or index
 
 
 def with_labels_of(y: Any, source_rows: np.ndarray) -> Any:

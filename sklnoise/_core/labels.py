@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import column_or_1d
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.errors import InputError, checking_input
 from sklnoise._core.validation import check_limit, check_one_per_row
 
@@ -37,7 +38,7 @@ def is_multilabel(y: Any) -> bool:
 
 def read_labels(y: Any, n_rows: int, min_classes: int = 2) -> Labels:
     """Check and encode one class label for each of `n_rows` rows."""
-    _require_target(y)
+    require_target(y)
     if sparse.issparse(y) or is_multilabel(y):
         raise InputError(
             "y should be a 1d array with one label a row, and it is a matrix. For one-hot labels "
@@ -68,14 +69,14 @@ def read_labels(y: Any, n_rows: int, min_classes: int = 2) -> Labels:
 
 def read_tags(Y: Any, n_rows: int) -> Tags:
     """Check a dense, sparse or DataFrame indicator matrix with a column for each tag."""
-    _require_target(Y)
+    require_target(Y)
     if not is_multilabel(Y):
         raise InputError(
             "Y must be a 0/1 matrix with a column for each of two or more tags. Build one from "
             "lists of tags with MultiLabelBinarizer; clean one label a row with LabelCleaner."
         )
     check_cells(n_rows, np.shape(Y)[1], "tags")
-    values = Y.toarray() if sparse.issparse(Y) else as_array(Y)
+    values = as_array(as_dense(Y))
     check_one_per_row("Y", values, n_rows)
     if values.dtype == object:
         refuse_missing(values)
@@ -120,13 +121,16 @@ def check_cells(n_rows: int, n_columns: int, columns: str = "classes") -> None:
     )
 
 
-def _require_target(y: Any) -> None:
+def require_target(y: Any) -> None:
+    """Refuse None, in the words that scikit-learn's checks look for."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
 
 
 def as_array(y: Any, name: str = "y") -> np.ndarray:
-    """Return any container of labels as an array."""
+    """Return any container of labels as an array. A masked cell becomes None."""
+    if np.ma.is_masked(y):
+        return np.array(y.tolist(), dtype=object)
     wrapped = nw.from_native(y, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(wrapped, nw.Series | nw.DataFrame):
         return wrapped.to_numpy()
@@ -157,16 +161,16 @@ def is_missing(value: Any) -> bool:
 def find_missing(values: np.ndarray) -> np.ndarray:
     """Apply `is_missing` to each cell."""
     if values.dtype == object:
-        return np.frompyfunc(is_missing, 1, 1)(values).astype(bool)
+        return np.fromiter(map(is_missing, values.flat), bool, values.size).reshape(values.shape)
     return values != values
 
 
-def refuse_missing(values: np.ndarray, kinds: str = "NaN or None") -> None:
+def refuse_missing(values: np.ndarray, kinds: str = "NaN or None", name: str = "y") -> None:
     """Require a value in every cell."""
     rows = np.flatnonzero(find_missing(values).reshape(len(values), -1).any(axis=1))
     if len(rows):
         raise InputError(
-            f"y is missing ({kinds}) in {len(rows)} of {len(values)} rows, first at "
+            f"{name} is missing ({kinds}) in {len(rows)} of {len(values)} rows, first at "
             f"position {rows[0]}. Fill those rows in or leave them out."
         )
 

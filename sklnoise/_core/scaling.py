@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise._kernels.scaling import scale_cells
 
@@ -65,8 +66,7 @@ class Scaling:
         scaled = np.empty(X.shape, dtype=np.float32)
 
         def scale(rows: slice) -> None:
-            block = X[rows].toarray() if sparse.issparse(X) else X[rows]
-            block = np.require(block, np.float64, ["C", "W"])  # each layout would compile anew
+            block = np.require(as_dense(X[rows]), np.float64, ["C", "W"])  # one layout to compile
             scale_cells(block, self.low, self.high, self.centre, self.spread, scaled[rows])
 
         map_threads(scale, row_blocks(X.shape[0], _BLOCK_CELLS // X.shape[1]), n_jobs)

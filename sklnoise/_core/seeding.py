@@ -6,7 +6,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
+from sklnoise._core.errors import checking_input
 
+
+@checking_input()
 def draw_seed(random_state: Any) -> int:
     """Return a seed. None draws a fresh one, and leaves numpy's global state alone."""
     source = np.random.RandomState() if random_state is None else check_random_state(random_state)

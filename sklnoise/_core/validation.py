@@ -1,7 +1,7 @@
 """Checks of parameters, weights and limits, with errors that name the cause and the remedy."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from numbers import Integral, Real
 from typing import Any
 
@@ -72,7 +72,7 @@ def check_limit(what: str, count: int, limit: int, remedy: str) -> None:
         raise InputError(f"Too many {what}: {count:,}, and the limit is {limit:,}. {remedy}")
 
 
-def check_one_per_row(name: str, values: np.ndarray, n_rows: int) -> None:
+def check_one_per_row(name: str, values: Sized, n_rows: int) -> None:
     """Require one entry for each row of X."""
     if len(values) != n_rows:
         raise InputError(

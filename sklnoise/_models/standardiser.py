@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.scaling import Scaling, sample_rows
 from sklnoise._core.threads import map_threads, row_blocks
 
@@ -62,11 +63,6 @@ class Standardiser:
         if len(self.marked):
             return np.hstack([scaled, np.isnan(X[:, self.marked]) * np.float32(2)])
         return scaled
-
-
-def as_dense(X: Any) -> np.ndarray:
-    """Return a matrix as an array."""
-    return X.toarray() if sparse.issparse(X) else X
 
 
 def take_columns(X: Any, columns: np.ndarray) -> Any:

@@ -7,10 +7,11 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from sklnoise._core.containers import as_dense
 from sklnoise._models.learners.training import Training
 from sklnoise._models.ordinals import LEAST_ROWS, Ordinals
 from sklnoise._models.relevance import coarseness, column_relevance
-from sklnoise._models.standardiser import MAX_NARROW_COLUMNS, as_dense, take_columns
+from sklnoise._models.standardiser import MAX_NARROW_COLUMNS, take_columns
 
 _MAX_RELEVANT_COLUMNS = 256
 _MAX_COMPONENTS = 100

@@ -6,12 +6,12 @@ import numpy as np
 
 from sklnoise._core.containers import take_rows
 from sklnoise._core.grouping import first_rows
-from sklnoise._core.soft_rows import likeliest, weighted_copies
 from sklnoise._core.soft_targets import soft_targets
 from sklnoise._core.validation import read_sample_weight
 from sklnoise.compose.boosting import as_on_plain_rows, with_bounded_steps
 from sklnoise.compose.fit_parameters import follow_all
 from sklnoise.compose.model_traits import honours_weights, learns_labels, needs_each_row_once
+from sklnoise.compose.soft_rows import likeliest, weighted_copies
 from sklnoise.compose.trial import gains_nothing
 
 # Chosen on the tables of benchmarks/pipelines/trust.py, which no headline figure uses.
@@ -24,38 +24,41 @@ def teaches(cleaner: Any) -> bool:
     result = cleaner.result_
     if cleaner.action != "auto":
         return bool(cleaner.action == "soft")
+    # Doubting the candidates that survived the cut costs more true tags than false ones.
     if getattr(cleaner, "candidates", False) and _own_trust(cleaner) and result.flagged.any():
-        return (
-            False  # doubting the candidates that survived the cut costs more true tags than false
-        )
+        return False
     return result.held_out is not None and len(cleaner.target_.names) > 0
 
 
 def fit_softly(model: Any, cleaner: Any, X: Any, y: Any, arguments: dict[str, Any]) -> None:
     """Fit the model. `y` holds the cleaner's cautious labels, which are also the last resort."""
-    codes, n_rows = cleaner.result_.codes, len(cleaner.result_.codes)
+    result, own_trust = cleaner.result_, _own_trust(cleaner)
+    codes, n_rows, is_classes = result.codes, len(result.codes), result.codes.ndim == 1
+    # Without a sign of wrong labels, softening pays only if the cleaner is the better model.
+    unsure = is_classes and cleaner.action == "auto" and own_trust and not result.conclusive
     if not learns_labels(model):
         model.fit(X, y, **arguments)
         return
     weighted, once = honours_weights(model), needs_each_row_once(model, n_rows)
-    own_trust, is_classes, proba = _own_trust(cleaner), codes.ndim == 1, soft_targets(cleaner)
-    # Without a sign of wrong labels, softening pays only if the cleaner is the better model.
-    unsure = cleaner.action == "auto" and own_trust and not cleaner.result_.conclusive
+    if is_classes and once:
+        if weighted and not unsure:
+            # The held-out probabilities would make the model's own validation flatter it.
+            proba = soft_targets(cleaner, trust=1.0 if own_trust else None)
+            _fit_weighted(model, X, y, arguments, _confidence(proba, codes, arguments), n_rows)
+        else:
+            model.fit(X, y, **arguments)
+        return
 
-    if is_classes and once and weighted and not unsure:
-        # The held-out probabilities would make the model's own validation flatter it.
-        proba = soft_targets(cleaner, trust=1.0 if own_trust else None)
-        _fit_weighted(model, X, y, arguments, _confidence(proba, codes, arguments), n_rows)
-    elif is_classes and (
-        once
-        or (unsure and 1 - proba[np.arange(n_rows), codes].mean() < _LEAST_MOVED)
-        or (unsure and gains_nothing(model, cleaner, X, y, arguments, hard=not weighted))
+    proba = soft_targets(cleaner)
+    if unsure and (
+        1 - proba[np.arange(n_rows), codes].mean() < _LEAST_MOVED
+        or gains_nothing(model, cleaner, X, y, arguments, hard=not weighted)
     ):
         model.fit(X, y, **arguments)
     elif weighted and not once:
-        if is_classes and own_trust and cleaner.result_.conclusive:
+        if is_classes and own_trust and result.conclusive:
             # Wrong labels flatten the held-out probabilities, and the model averages them again.
-            proba = proba ** (1 + _POWER_PER_ERROR * (cleaner.result_.rate or 0))
+            proba = proba ** (1 + _POWER_PER_ERROR * (result.rate or 0))
         rows, labels, weights = weighted_copies(proba, codes)
         X, y = take_rows(X, rows), _relabelled(cleaner, y, rows, labels)
         _fit_weighted(model, X, y, follow_all(arguments, n_rows, rows), weights, n_rows)

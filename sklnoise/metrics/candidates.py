@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics import make_scorer
 from sklearn.utils import check_array
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.errors import InputError
 from sklnoise._core.labels import read_tags
 from sklnoise._core.validation import check_choice
@@ -50,7 +50,7 @@ def candidate_correlation(Y_candidates: Any, Y_predicted: Any) -> float:
             f"{candidates.shape[1]}. Pass one column for each tag."
         )
     candidates = _centre_rows(candidates)
-    predicted = _centre_rows(predicted.toarray() if sparse.issparse(predicted) else predicted)
+    predicted = _centre_rows(as_dense(predicted))
     size = np.linalg.norm(candidates) * np.linalg.norm(predicted)
     return float(np.vdot(candidates, predicted) / size) if size else 0.0
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.errors import InputError
-from sklnoise._core.labels import read_labels, read_tags
+from sklnoise._core.labels import as_array, read_labels, read_tags, refuse_missing
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def correction_quality(y_true: Any, y_given: Any, y_cleaned: Any) -> CorrectionQ
 
 
 def _cells(values: Any, name: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
-    cells = values.toarray() if sparse.issparse(values) else np.asarray(values)
+    cells = as_array(as_dense(values), name)
     if cells.ndim == 2 and cells.shape[1] == 1:
         cells = cells[:, 0]
     if cells.ndim not in (1, 2) or not cells.size:
@@ -168,6 +168,7 @@ def _cells(values: Any, name: str, shape: tuple[int, ...] | None = None) -> np.n
             f"{name} has shape {cells.shape} but y_true has shape {shape}. "
             "Pass arrays that are aligned with the rows given to the cleaner."
         )
+    refuse_missing(cells, name=name)
     return cells
 
 

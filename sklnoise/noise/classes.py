@@ -12,10 +12,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
 from sklnoise._core.containers import count_rows, with_labels_of
+from sklnoise._core.data.features import count_table_rows
+from sklnoise._core.encoding import TableEncoder
 from sklnoise._core.errors import InputError
 from sklnoise._core.grouping import first_rows, rows_by_code
 from sklnoise._core.labels import Labels, check_cells, codes_among, read_labels
-from sklnoise._core.validation import check_number, read_transition_matrix
+from sklnoise._core.validation import check_number, check_one_per_row, read_transition_matrix
 
 
 def flip_uniform(y: Any, rate: float, *, random_state: Any = None) -> Any:
@@ -139,7 +141,7 @@ def flip_by_features(
         Exactly ``round(rate * n_samples)`` labels come back wrong.
     estimator : classifier with `predict_proba`, optional
         Cloned and fitted on all rows, so it should not memorise them. By default, a logistic
-        regression on standardised features.
+        regression on standardised features, with a DataFrame read as the cleaners read it.
     random_state : int, RandomState or None, default=None
         Seeds the draws.
 
@@ -159,7 +161,9 @@ def flip_by_features(
     true, rng = _read(y), check_random_state(random_state)
     n_rows = len(true.codes)
     check_cells(n_rows, len(true.classes))
+    check_one_per_row("y", true.codes, count_table_rows(X))
     if estimator is None:
+        X = TableEncoder().fit_transform(X)
         # A penalty that grows with the rows keeps the probabilities soft at any size.
         estimator = make_pipeline(
             StandardScaler(with_mean=not sparse.issparse(X)),

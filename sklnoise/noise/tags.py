@@ -7,11 +7,13 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler
 from sklearn.svm import LinearSVC
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils import check_random_state
 
 from sklnoise._core.containers import count_rows, with_tags
+from sklnoise._core.data.features import count_table_rows
+from sklnoise._core.encoding import TableEncoder
 from sklnoise._core.labels import read_tags
-from sklnoise._core.validation import check_number
+from sklnoise._core.validation import check_number, check_one_per_row
 
 
 def add_random_tags(Y: Any, ratio: float, *, random_state: Any = None) -> Any:
@@ -78,8 +80,9 @@ def add_plausible_tags(
     """
     check_number("ratio", ratio, 0)
     true, rng = _read(Y), check_random_state(random_state)
-    check_consistent_length(X, true)
+    check_one_per_row("Y", true, count_table_rows(X))
     if estimator is None:
+        X = TableEncoder().fit_transform(X)
         X = (MaxAbsScaler() if sparse.issparse(X) else MinMaxScaler()).fit_transform(X)
         estimator = LinearSVC(max_iter=20_000, random_state=rng.randint(2**31 - 1))
     scores = np.full(true.shape, np.finfo(float).min)  # a tag that no row has is the last resort

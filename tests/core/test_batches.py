@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 
 from sklnoise import InputError, LabelCleaner, RegressionCleaner
 from sklnoise._core.batches import ReferenceCleaner
@@ -148,3 +149,49 @@ def test_a_date_that_moves_on_is_no_change_but_one_that_is_gone_is():
     assert (batch.labels != true[600:]).sum() < (y != true)[600:].sum() / 4
     with pytest.warns(UserWarning, match="'seen' is missing"):
         cleaner.check(X[600:].assign(seen=pd.NaT), y[600:])
+
+
+def test_blank_text_is_a_missing_cell():
+    rng = np.random.default_rng(0)
+    true = rng.choice(3, 1200, p=[0.6, 0.25, 0.15])
+    notes = [" ".join(f"w{word}" for word in rng.integers(40, size=6) + 30 * c) for c in true]
+    X = pd.DataFrame({"size": rng.normal(true / 2), "note": notes})
+    y = np.where(rng.random(1200) < 0.1, rng.integers(3, size=1200), true)
+    cleaner, X, true = LabelCleaner().fit(X[:900], y[:900]), X[900:], true[900:]
+    assert cleaner.check(X.assign(note=X["note"][45:]), true).noise_mask.sum() <= 1
+    with pytest.warns(UserWarning, match="'note' is missing or unreadable in 100%"):
+        cleaner.check(X.assign(note=None), true)
+
+
+@pytest.mark.parametrize("fitted_as", [np.array, sparse.csr_array])
+def test_a_narrow_sparse_matrix_is_examined_too(fitted_as):
+    X, y, true = pets(900, 0)
+    X = X.drop(columns="coat").to_numpy()
+    cleaner = LabelCleaner().fit(fitted_as(X[:600]), y[:600])
+    with pytest.warns(UserWarning, match="0 seems to be in other units"):
+        batch = cleaner.check(sparse.csr_array(X[600:] * [2.2, 1, 1]), true[600:])
+    assert batch.noise_mask.sum() <= 2
+
+
+def test_text_among_the_numbers_of_a_batch_is_read_as_in_a_frame():
+    X, y, _ = pets(300, 0)
+    X = X.drop(columns="coat").to_numpy(copy=True)
+    cleaner, typed = LabelCleaner().fit(X, y), X.astype(str)
+    typed[0, 0], X[0, 0] = "unknown", np.nan
+    assert_array_equal(cleaner.check(typed, y).noise_score, cleaner.check(X, y).noise_score)
+
+
+def test_a_batch_without_labels_or_with_a_name_twice_is_refused():
+    X, y, _ = pets(50, 1)
+    with pytest.raises(InputError, match="requires y"):
+        fitted().check(X, None)
+    with pytest.raises(InputError, match="unique column names"):
+        fitted().check(X[["age", *X]], y)
+
+
+def test_a_new_grade_is_expected_to_be_itself():
+    X, _, true = pets(200, 0)
+    cleaner = RegressionCleaner().fit(X, pd.Categorical(true, NAMES, ordered=True))
+    with pytest.warns(UserWarning, match="never had"):
+        batch = cleaner.check(X, ["emu", *true[1:]])
+    assert [batch.expected[0], *batch.expected_range[0], batch.causes[0]] == [*["emu"] * 3, ""]

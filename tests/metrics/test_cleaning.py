@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import precision_recall_fscore_support
 
+from sklnoise import InputError
 from sklnoise.metrics import correction_quality, detection_quality
 
 
@@ -56,3 +57,10 @@ def test_a_column_vector_is_not_broadcast():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_missing_value_is_refused_under_its_arguments_name():
+    with pytest.raises(InputError, match="y_cleaned is missing"):
+        correction_quality([0, 1], [0, 1], [0, None])
+    with pytest.raises(InputError, match="noise_score is missing"):
+        detection_quality([0, 1], [1, 1], [True, False], [0.5, np.nan])

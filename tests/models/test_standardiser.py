@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from sklnoise import LabelCleaner
-from sklnoise._models.standardiser import Standardiser, as_dense
+from sklnoise._core.containers import as_dense
+from sklnoise._models.standardiser import Standardiser
 
 
 def tables(rng):

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.metrics import confusion_matrix
 from sklearn.naive_bayes import GaussianNB
 
+from sklnoise import InputError
 from sklnoise.noise import flip_by_features, flip_by_matrix, flip_pairs, flip_uniform
 
 Y = np.arange(6000) % 3
@@ -91,3 +92,12 @@ def test_a_seed_gives_the_same_noise_in_any_container(flip):
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_flips_follow_a_frame_with_text_and_gaps():
+    y = np.arange(400) % 2
+    is_unclear = np.arange(400) < 100
+    X = pd.DataFrame({"hint": np.where(is_unclear, "none", np.array(["a", "b"])[y]), "x": np.nan})
+    assert is_unclear[flip_by_features(X, y, 0.1, random_state=0) != y].mean() > 0.4
+    with pytest.raises(InputError, match="X has 9 rows and y has 400"):
+        flip_by_features(X[:9], y, 0.1)

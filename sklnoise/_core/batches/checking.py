@@ -12,15 +12,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.batches.drift import Profile
+from sklnoise._core.containers import take_rows
 from sklnoise._core.data import Features, Result, Target, TargetOptions
 from sklnoise._core.data.features import (
     ReadingWarning,
     count_table_rows,
     read_new_features,
-    take_table_rows,
 )
 from sklnoise._core.encoding import Table, is_table
-from sklnoise._core.errors import InputError
+from sklnoise._core.errors import InputError, checking_input
+from sklnoise._core.labels import require_target
 from sklnoise._core.names import find_column, matching, suggest
 from sklnoise._core.wording import listed
 
@@ -69,6 +70,7 @@ class BatchCleaner(BaseCleaner):
             `new_labels`, a list, and `changed_columns`, which says by name how each has changed.
         """
         check_is_fitted(self, "labels_")
+        require_target(y)
         batch = self.target_.read_batch(y, count_table_rows(X), TargetOptions())
         result, notes, changed = self._check(self._match_columns(X), batch, adapt)
         for note in notes:
@@ -121,18 +123,19 @@ class BatchCleaner(BaseCleaner):
         if not len(rows):  # any row will do, to get a result of the right form
             known = replace(known, codes=self.target_.codes[:1])
         if len(rows) < len(batch.codes):
-            X = take_table_rows(X, rows if len(rows) else np.arange(1))
+            X = take_rows(X, rows if len(rows) else np.arange(1))
         features = self._read_batch_features(X)
         result = self._judge_batch(features, known, adapt)
-        drift = self._profile.compare(features.numbers, known.codes, as_a_whole=adapt)
+        drift = self._profile.compare(features, known.codes, as_a_whole=adapt)
         if drift is None:
             return Checked(_padded(result, rows, batch), notes, {})
-        for numbers in self._profile.stand_ins(features.numbers, known.codes, drift):
+        for numbers in self._profile.stand_ins(known.codes, drift):
             other = self._judge_batch(features._replace(numbers=numbers), known, adapt)
             result = _milder(result, other, known.codes)
         return Checked(_padded(result, rows, batch), notes + drift.notes(), drift.columns)
 
 
+@checking_input()
 def _names_of(table: Any) -> list[Any]:
     return list(table.names if isinstance(table, Table) else nw.from_native(table).columns)
 
@@ -164,7 +167,8 @@ def _padded(result: Result, rows: np.ndarray, batch: Target) -> Result:
     blanks |= {"proba": certain, "held_out": certain}
     padded: dict[str, Any] = {}
     for name, values in _by_row(result).items():
-        blank = blanks.get(name, np.zeros((len(batch.codes), *values.shape[1:])))
+        if (blank := blanks.get(name)) is None:  # in the labels' codes, as an expected grade is
+            blank = np.multiply.outer(batch.codes, np.ones(values.shape[1:], int))
         padded[name] = blank.astype(values.dtype)
         padded[name][(rows, *map(slice, values.shape[1:]))] = values[: len(rows)]
     return replace(result, **padded)

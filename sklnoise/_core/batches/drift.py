@@ -7,7 +7,9 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.data import Features, Target
+from sklnoise._core.encoding.strings import Strings
 from sklnoise._core.grouping import rank_within
 from sklnoise._core.threads import row_blocks
 from sklnoise._core.wording import listed
@@ -23,10 +25,12 @@ _LEAST_FACTOR = 1.5
 _FAR = 3
 """A single cell is unusable this many times the fitted range outside that range."""
 N_STAND_INS = 3
-_GONE = "is missing or unreadable"
+_MOST_SPARSE_COLUMNS = 512
 
 
 class Drift(NamedTuple):
+    numbers: np.ndarray
+    """The batch's encoded cells."""
     unusable: np.ndarray
     """True for the encoded cells that no label may be changed on the word of."""
     columns: dict[Any, str]
@@ -51,29 +55,30 @@ class Profile:
         if target.exclusive:
             kept |= rank_within(target.codes[order]) < N_STAND_INS
         X, encoder = features.numbers, features.encoder
-        self.owners = [] if encoder is None or sparse.issparse(X) else encoder.owners(X.shape[1])
-        if self.owners:
-            self.dates = encoder.date_columns() if encoder else set()
-            self.X, self.codes = X[order[kept]], target.codes[order[kept]]
-            self.low, self.high = np.fmin.reduce(X), np.fmax.reduce(X)
-            self.had_gaps = np.isnan(X.min(axis=0))
+        is_wide = sparse.issparse(X) and X.shape[1] > _MOST_SPARSE_COLUMNS
+        self.owners = [] if encoder is None or is_wide else encoder.owners(X.shape[1])
+        if encoder is not None and self.owners:
+            self.dates, self.codes = encoder.date_columns(), target.codes[order[kept]]
+            self.X = as_dense(X[order[kept]])
+            self.gaps = _gaps(self.X, features.strings, order[kept])
+            self.low, self.high, self.had_gaps = _extent(X, features.strings)
 
-    def compare(self, X: Any, codes: np.ndarray, *, as_a_whole: bool) -> Drift | None:
+    def compare(self, features: Features, codes: np.ndarray, *, as_a_whole: bool) -> Drift | None:
         """Examine each cell, and with `as_a_whole` each column. None if nothing is amiss."""
-        if not self.owners or sparse.issparse(X):
+        if not self.owners:
             return None
+        X = as_dense(features.numbers)
+        gaps = _gaps(X, features.strings, slice(None))
         with np.errstate(over="ignore", invalid="ignore"):
             margin = np.where(self.high > self.low, _FAR * (self.high - self.low), np.inf)
             unusable = (self.low - margin > X) | (self.high + margin < X)
-        unusable |= np.isnan(X) & ~self.had_gaps
-        columns = self._changed_columns(X, codes) if as_a_whole else {}
-        unusable[:, [owner in columns for owner in self.owners]] = True
-        # Later dates say nothing of the labels either, but they are no fault of the batch.
-        columns = {k: how for k, how in columns.items() if k not in self.dates or _GONE in how}
-        return Drift(unusable, columns) if unusable.any() else None
+        unusable |= gaps & ~self.had_gaps
+        changed, columns = self._changed_columns(X, gaps, codes) if as_a_whole else (set(), {})
+        unusable[:, [owner in changed for owner in self.owners]] = True
+        return Drift(X, unusable, columns) if unusable.any() else None
 
-    def stand_ins(self, X: np.ndarray, codes: np.ndarray, drift: Drift) -> list[np.ndarray]:
-        """Return copies of X whose unusable cells come from fitted rows with the same label."""
+    def stand_ins(self, codes: np.ndarray, drift: Drift) -> list[np.ndarray]:
+        """Return copies of the batch with unusable cells from fitted rows of the same label."""
         donors = np.vstack(
             [
                 np.argsort(self._distances(codes[rows]), axis=1, kind="stable")[:, :N_STAND_INS]
@@ -82,24 +87,54 @@ class Profile:
         )
         if self.exclusive:  # a class may have fewer rows than that
             donors = np.where(self.codes[donors] == codes[:, None], donors, donors[:, :1])
-        return [np.where(drift.unusable, self.X[own], X) for own in donors.T]
+        return [np.where(drift.unusable, self.X[own], drift.numbers) for own in donors.T]
 
     def _distances(self, codes: np.ndarray) -> np.ndarray:
         return cdist(*(each.reshape(len(each), -1) for each in (codes, self.codes)), "cityblock")
 
-    def _changed_columns(self, X: np.ndarray, codes: np.ndarray) -> dict[Any, str]:
+    def _changed_columns(
+        self, X: np.ndarray, gaps: np.ndarray, codes: np.ndarray
+    ) -> tuple[set[Any], dict[Any, str]]:
+        """Return the columns that have changed, and what the caller should hear of them."""
         rows = slice(None, None, len(X) // _TESTED_ROWS + 1)
-        X, distances = X[rows], self._distances(codes[rows])
+        X, gaps, distances = (
+            np.where(gaps[rows], np.nan, X[rows]),
+            gaps[rows],
+            self._distances(codes[rows]),
+        )
         # Another mix of labels moves the features too, so expect those of rows labelled alike.
         nearest = distances == distances.min(axis=1, keepdims=True)
         weights = (nearest / nearest.sum(axis=1, keepdims=True)).mean(axis=0)
         least = _LEAST_EVIDENCE + np.log(X.shape[1])
-        changed = {}
+        changed, told = set(), {}
         for at in np.flatnonzero(self.high > self.low):
-            new, old = X[:, at], self.X[:, at]
-            if self.owners[at] not in changed and _evidence(new, old, weights) > least:
-                changed[self.owners[at]] = _describe(new, old, weights)
-        return changed
+            name, new, old = (
+                self.owners[at],
+                X[:, at],
+                np.where(self.gaps[:, at], np.nan, self.X[:, at]),
+            )
+            if name in changed or _evidence(new, old, weights) <= least:
+                continue
+            changed.add(name)
+            if (gone := gaps[:, at].mean()) > weights @ self.gaps[:, at] + _LEAST_GAP:
+                told[name] = f"is missing or unreadable in {gone:.0%} of the rows"
+            elif name not in self.dates:  # later dates are no fault of the batch
+                told[name] = _describe(new, old, weights)
+        return changed, told
+
+
+def _gaps(X: np.ndarray, strings: Strings | None, rows: slice | np.ndarray) -> np.ndarray:
+    """Mark the missing cells of these encoded `rows`. Blank text is encoded as numbers."""
+    return np.isnan(X) if strings is None else np.isnan(X) | strings.spread(strings.blanks[rows])
+
+
+def _extent(X: Any, strings: Strings | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each column's least and greatest value, and whether it has a missing cell."""
+    if sparse.issparse(X):
+        low, high, least = (as_dense(each).ravel() for each in (X.nanmin(0), X.nanmax(0), X.min(0)))
+        return low, high, np.isnan(least)
+    blank = strings is not None and strings.spread(strings.blanks.sum(axis=0) > 0)
+    return np.fmin.reduce(X), np.fmax.reduce(X), np.isnan(X.min(axis=0)) | blank
 
 
 def _evidence(new: np.ndarray, old: np.ndarray, weights: np.ndarray) -> float:
@@ -116,9 +151,6 @@ def _evidence(new: np.ndarray, old: np.ndarray, weights: np.ndarray) -> float:
 
 
 def _describe(new: np.ndarray, old: np.ndarray, weights: np.ndarray) -> str:
-    gaps = np.isnan(new).mean()
-    if gaps > weights @ np.isnan(old) + _LEAST_GAP:
-        return f"{_GONE} in {gaps:.0%} of the rows"
     known = weights * ~np.isnan(old)
     factor = np.nanmean(abs(new)) * known.sum() / (known @ np.nan_to_num(abs(old)) or np.inf)
     is_scaled = factor > 0 and max(factor, 1 / factor) > _LEAST_FACTOR

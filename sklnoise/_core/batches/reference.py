@@ -10,8 +10,9 @@ from sklearn.base import clone
 
 from sklnoise._core.base import BaseCleaner, forget_fit
 from sklnoise._core.batches.checking import BatchCleaner
+from sklnoise._core.containers import take_rows
 from sklnoise._core.data import LabelledTable, Result, Target, TargetOptions, read_rows
-from sklnoise._core.data.features import ReadingWarning, count_table_rows, take_table_rows
+from sklnoise._core.data.features import ReadingWarning, count_table_rows
 from sklnoise._core.errors import InputError
 
 _DIAGNOSIS = "The rows were judged by what the reference table shows."
@@ -64,7 +65,7 @@ class ReferenceCleaner(BaseCleaner):
         if not len(batch.codes):
             raise InputError("No row has a label to judge.")
         batch, rows = read_rows(batch, X, y, **facts)
-        X = take_table_rows(self.fitted._match_columns(X), batch.rows)
+        X = take_rows(self.fitted._match_columns(X), batch.rows)
         table = LabelledTable(self.fitted._read_batch_features(X), batch, rows)
         result = self._clean(table)
         batch = replace(batch, notes=(*batch.notes, *self._notes))

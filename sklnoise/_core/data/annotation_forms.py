@@ -10,7 +10,7 @@ from sklnoise._core.data.features import count_table_rows
 from sklnoise._core.encoding import Table, Text, read_column
 from sklnoise._core.encoding.table import as_text
 from sklnoise._core.errors import InputError
-from sklnoise._core.labels import as_array, find_missing
+from sklnoise._core.labels import as_array, find_missing, require_target
 from sklnoise._core.validation import check_choice
 
 _LONG_NAMES = ("row", "task", "item"), ("annotator", "worker"), ("label", "answer")
@@ -70,8 +70,7 @@ def read_entries(y: Any, X: Any, form: str) -> Entries:
 
 
 def _columns(y: Any) -> tuple[list[Any], list[np.ndarray]]:
-    if y is None:
-        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    require_target(y)
     if sparse.issparse(y):
         raise InputError(
             "A sparse matrix cannot tell the label 0 from no answer. Pass its entries as "
@@ -84,8 +83,6 @@ def _columns(y: Any) -> tuple[list[Any], list[np.ndarray]]:
         if isinstance(y, list | tuple) and len({np.shape(row) for row in y}) > 1:
             raise InputError("The answers' rows differ in length. Write None for no answer.")
         cells = as_array(y, "The answers")
-        if np.ma.is_masked(y):
-            cells = np.where(y.mask, None, cells)  # type: ignore[call-overload]
         if cells.ndim not in (1, 2):
             raise InputError(f"The answers need a column for each annotator; got {cells.shape}.")
         columns = [cells] if cells.ndim == 1 else list(cells.T)

@@ -13,7 +13,6 @@ from sklnoise._core.data.result import Result
 from sklnoise._core.data.target import Edit, TargetOptions
 from sklnoise._core.data.votes import Votes
 from sklnoise._core.encoding import Table
-from sklnoise._core.encoding.parsing import parse_numbers
 from sklnoise._core.errors import InputError
 from sklnoise._core.labels import check_cells, check_n_classes
 from sklnoise._core.wording import listed, plural
@@ -128,7 +127,7 @@ def _read_labels(entries: Entries, options: TargetOptions) -> Classes:
         if not any(isinstance(value, str) for value in own):
             labels = replace(labels, names=own)
 
-    numbers = parse_numbers([str(title).replace(",", ".") for title in labels.titles])
+    numbers = labels.as_numbers()
     if len(numbers) > _MOST_NUMBERS and np.mean(numbers % 1 > 0) > 0.5:
         raise InputError(
             f"The answers are continuous, with {len(numbers):,} different values, and only classes "

@@ -17,7 +17,7 @@ from sklnoise._core.data.spelling import (
     usual_spellings,
 )
 from sklnoise._core.data.target import Answers, Cells, Edit, SameAs, Target, TargetOptions
-from sklnoise._core.encoding import Table, read_column
+from sklnoise._core.encoding import Table, Text, read_column
 from sklnoise._core.encoding.parsing import fold, parse_numbers
 from sklnoise._core.encoding.table import as_text
 from sklnoise._core.errors import InputError
@@ -124,6 +124,10 @@ class Classes(Target):
     def sizes(self) -> np.ndarray:
         """Count the rows of each class."""
         return np.bincount(self.codes, minlength=len(self.names))
+
+    def as_numbers(self) -> np.ndarray:
+        """Return the number that each class's name writes, with either decimal mark, or NaN."""
+        return parse_numbers([str(title).replace(",", ".") for title in self.titles])
 
     def given_names(self) -> np.ndarray:
         return np.flatnonzero(self.sizes())
@@ -276,7 +280,7 @@ class Classes(Target):
         n_classes, n_rows = len(self.names), len(self.codes)
         if options.kind is not None or n_classes < 3:
             return ()
-        numbers = parse_numbers([str(title).replace(",", ".") for title in self.titles])
+        numbers = self.as_numbers()
         is_continuous = n_classes > n_rows / 2 or np.mean(numbers % 1 > 0) > 0.5
         are_codes = np.isnan(numbers).any() or np.array_equal(np.ptp(numbers), n_classes - 1)
         if (n_classes > _FEW_CLASSES and is_continuous) or (
@@ -301,9 +305,14 @@ class Classes(Target):
         return ()
 
 
+def read_as_text(y: Any) -> Text:
+    """Return the cells of one column, in any container, as strings."""
+    return as_text(y.columns[0] if isinstance(y, Table) else read_column(as_array(y).ravel()))
+
+
 def _raw_levels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Return any column as `levels[codes]`, with each level a distinct text."""
-    text = as_text(y.columns[0] if isinstance(y, Table) else read_column(as_array(y).ravel()))
+    text = read_as_text(y)
     check_one_per_row("y", text.codes, n_rows)
     if not n_rows:
         raise InputError("The table has no rows.")

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils import get_tags
 from sklearn.utils.validation import validate_data
 
-from sklnoise._core.containers import count_rows, take_rows
+from sklnoise._core.containers import count_rows
 from sklnoise._core.encoding import Table, TableEncoder, is_table, read_column, read_table
 from sklnoise._core.encoding.encoder import LABEL_COPY
 from sklnoise._core.encoding.strings import Strings
@@ -101,11 +101,6 @@ def count_table_rows(X: Any) -> int:
     if not n_rows:
         raise InputError("X has 0 rows (0 samples), and needs at least one.")
     return n_rows
-
-
-def take_table_rows(X: Any, rows: np.ndarray) -> Any:
-    """Return some rows of the same."""
-    return X.take(rows) if isinstance(X, Table) else take_rows(X, rows)
 
 
 @checking_input()

@@ -60,7 +60,7 @@ class Numbers(Target):
     @classmethod
     def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Numbers":
         column = read_one_column(y, "y")
-        check_one_per_row("y", np.empty(len(column), bool), n_rows)
+        check_one_per_row("y", column, n_rows)
         decimal = decimal_mark(column, X)
         values, unread = read_numbers(column, decimal, options.blank | MISSING, "The target")
         rows = np.flatnonzero(~np.isnan(values))
@@ -71,6 +71,11 @@ class Numbers(Target):
             )
         if not options.raw:
             refuse_missing(values)
+        if not isinstance(column, Text) and column.dtype.kind in "iu" and abs(values).max() > 2**53:
+            raise InputError(
+                "The target has whole numbers beyond 2**53, which would lose their last digits. "
+                "Subtract their least, or write them in a larger unit."
+            )
         dtype = np.dtype(float) if isinstance(column, Text) else column.dtype
         if isinstance(column, Text) and _are_exact_integers(values[rows]):
             dtype = np.dtype(np.int64)
@@ -83,7 +88,7 @@ class Numbers(Target):
 
     def read_answers(self, reviewed: Any) -> tuple[Self, Answers]:
         column = read_one_column(reviewed, "reviewed")
-        check_one_per_row("reviewed", np.empty(len(column), bool), self.n_rows)
+        check_one_per_row("reviewed", column, self.n_rows)
         decimal = decimal_mark(column, None, self.decimal)
         values, unread = read_numbers(column, decimal, MISSING, "reviewed")
         if unread:

@@ -11,7 +11,7 @@ from sklnoise._core.data.classes import Classes
 from sklnoise._core.data.numbers import NumericResult
 from sklnoise._core.data.result import Result
 from sklnoise._core.data.target import Cells, TargetOptions
-from sklnoise._core.encoding.parsing import parse_numbers
+from sklnoise._core.encoding import Table
 from sklnoise._core.errors import InputError
 from sklnoise._core.labels import as_array, refuse_missing
 
@@ -40,7 +40,7 @@ class Ordered(Classes):
         plain = _read_grades(y, X, n_rows, options)
         order = options.order or declared_order(y)
         if order is None:
-            names, sequence = plain.names, _natural_order(plain.titles)
+            names, sequence = plain.names, _natural_order(plain)
         else:
             names, sequence = _follow(plain, order)
         examples = np.append(plain.examples, np.full(len(names) - len(plain.names), -1))
@@ -80,21 +80,21 @@ def _read_grades(y: Any, X: Any, n_rows: int, options: TargetOptions) -> Classes
     if not options.raw:
         refuse_missing(as_array(y))
     plain = Classes.read(y, X, n_rows, options._replace(kind="ordered", raw=True, tag_separator=""))
-    if (own := as_array(y).ravel() if hasattr(y, "__len__") else None) is None:
+    if isinstance(y, Table):
         return plain
+    own = as_array(y).ravel()
     return replace(plain, names=own[plain.examples]) if own.dtype.kind in "iuf" else plain
 
 
-def _natural_order(titles: list[Any]) -> np.ndarray:
-    texts = list(map(str, titles))
-    numbers = parse_numbers([text.replace(",", ".") for text in texts])
+def _natural_order(grades: Classes) -> np.ndarray:
+    texts, numbers = list(map(str, grades.titles)), grades.as_numbers()
     if not np.isnan(numbers).any():
         return np.argsort(numbers)
     if all(len(text) == 1 for text in texts):
         return np.argsort(list(map(str.casefold, texts)))
     raise InputError(
-        f"Nothing shows in which order the grades {titles[:8]} go. Pass an ordered categorical, or "
-        "list them from lowest to highest with --order."
+        f"Nothing shows in which order the grades {grades.titles[:8]} go. Pass an ordered "
+        "categorical, or list them from lowest to highest with --order."
     )
 
 

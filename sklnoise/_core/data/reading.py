@@ -4,13 +4,13 @@ import warnings
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+from sklnoise._core.containers import take_rows
 from sklnoise._core.data.annotations import Annotations
 from sklnoise._core.data.classes import Classes
 from sklnoise._core.data.features import (
     Features,
     ReadingWarning,
     count_table_rows,
-    take_table_rows,
 )
 from sklnoise._core.data.inference import infer_kind
 from sklnoise._core.data.numbers import Numbers
@@ -19,6 +19,7 @@ from sklnoise._core.data.rows import Rows, read_rows
 from sklnoise._core.data.tags import Tags
 from sklnoise._core.data.target import Target, TargetOptions
 from sklnoise._core.errors import InputError
+from sklnoise._core.labels import require_target
 from sklnoise._core.validation import check_choice
 
 KINDS: dict[str, type[Target]] = {
@@ -47,8 +48,7 @@ def read_target(
                 f"The target holds {y.kind}, and this cleaner takes only {' or '.join(kinds)}."
             )
         return y
-    if y is None:
-        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    require_target(y)
     options = options or TargetOptions()
     check_choice("kind", options.kind, (None, *KINDS))
     kind = options.kind or infer_kind(y, X, options, kinds)
@@ -70,7 +70,7 @@ def read_labelled(
     """Read an estimator's arguments. `y` may be a `Target`, in which some rows have no label."""
     target = read_target(y, X, options, kinds)
     target, rows = read_rows(target, X, y, **facts)
-    labelled = X if len(target.rows) == target.n_rows else take_table_rows(X, target.rows)
+    labelled = X if len(target.rows) == target.n_rows else take_rows(X, target.rows)
     features = read_features(labelled, target)
     if rows.sources is not None:
         features = rows.sources.left_out_of(features)

@@ -52,8 +52,11 @@ def read_rows(
     elif reviewed is not None:
         _check_index(reviewed, aligned)
         target, answers = target.read_answers(reviewed)
+    weights = read_sample_weight(sample_weight, n_rows)[rows]
+    if len(rows) and not weights.any():
+        raise InputError("Every row that has a label has weight zero. Give some a positive weight.")
     return target, Rows(
-        read_sample_weight(sample_weight, n_rows)[rows],
+        weights,
         None if groups is None else read_groups(groups, n_rows, rows),
         read_verified(verified, n_rows)[rows],
         answers,
@@ -88,7 +91,7 @@ def _read_fact(name: str, values: Any, n_rows: int) -> Column:
             if values.ndim != 1:
                 raise InputError(f"{name} must be 1-D, one a row; got shape {values.shape}.")
         values = read_column(values)
-    check_one_per_row(name, np.empty(len(values), bool), n_rows)
+    check_one_per_row(name, values, n_rows)
     return values
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sklnoise._core.containers import with_tags
+from sklnoise._core.data.classes import read_as_text
 from sklnoise._core.data.result import Result
 from sklnoise._core.data.spelling import blank_note, count_variants, label_key, usual_spellings
 from sklnoise._core.data.target import Answers, Cells, Edit, SameAs, Target, TargetOptions
@@ -22,6 +23,7 @@ from sklnoise._core.labels import (
     as_array,
     check_cells,
     find_missing,
+    is_missing,
     is_multilabel,
     read_tags,
 )
@@ -36,7 +38,7 @@ def holds_tags(y: Any, options: TargetOptions) -> bool:
     """Tell tags, in any of their forms, from one label a row."""
     if options.raw and (options.tag_separator or _lists(y) is not None):
         return True
-    return len(y.names) > 1 if isinstance(y, Table) else is_multilabel(y)
+    return _has_several_columns(y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +56,9 @@ class Tags(Target):
         if options.raw and (lists := _lists(y)) is not None:
             return TagLists.of(lists, n_rows, options)
         if options.raw and options.tag_separator:
-            if len(y.names) > 1 if isinstance(y, Table) else is_multilabel(y):
+            if _has_several_columns(y):
                 raise InputError("A tag separator applies to one target column, not to several.")
-            column = y.columns[0] if isinstance(y, Table) else read_column(as_array(y).ravel())
-            return TagLists.of(as_text(column), n_rows, options)
+            return TagLists.of(read_as_text(y), n_rows, options)
         if options.raw and is_table(y):
             return _read_columns(read_table(y), n_rows, options.blank)
         present, dtype = read_tags(y, n_rows)
@@ -166,7 +167,7 @@ class Tags(Target):
             for row, answer in enumerate(reviewed):
                 if isinstance(answer, list | tuple | set | np.ndarray):
                     cells[row] = self._answer_row(list(answer))
-                elif not find_missing(np.array([answer], dtype=object))[0]:
+                elif not is_missing(answer):
                     cells[row] = self._answer_row([answer])
         check_one_per_row("reviewed", cells, self.n_rows)
         self._check_names(np.arange(cells.shape[1]), "reviewed")
@@ -191,7 +192,7 @@ class TagLists(Tags):
     @classmethod
     def of(cls, column: Column, n_rows: int, options: TargetOptions) -> Self:
         """Read the column. An empty cell has no tags, and one marked as blank is not labelled."""
-        check_one_per_row("y", np.empty(len(column)), n_rows)
+        check_one_per_row("y", column, n_rows)
         lists, rows, notes = _split(column, options.tag_separator), np.arange(n_rows), ()
         if isinstance(column, Text):
             blank = options.blank - {""}
@@ -241,6 +242,10 @@ class TagLists(Tags):
                     yield Edit(row, 0, str(separator).join(new) if is_text else new)
 
 
+def _has_several_columns(y: Any) -> bool:
+    return len(y.names) > 1 if isinstance(y, Table) else is_multilabel(y)
+
+
 def _is_of_lists(column: Column) -> bool:
     return isinstance(column, np.ndarray) and column.dtype == object
 
@@ -253,7 +258,7 @@ def _lists(y: Any) -> Any:
         if is_matrix and (len(y[0]) == 1 or all(tag in (0, 1) for tags in y for tag in tags)):
             return None
         return np.fromiter(y, object, len(y)) if lists else None
-    if isinstance(y, Table) or is_table(y):
+    if is_table(y):
         columns = read_table(y).columns
     else:
         columns = [read_column(y)] if len(np.shape(y)) == 1 else []
@@ -270,7 +275,7 @@ def _split(column: Any, separator: str | None) -> list[list[str]]:
 
 
 def _read_columns(table: Table, n_rows: int, blank: frozenset[str]) -> Tags:
-    check_one_per_row("y", np.empty(table.n_rows), n_rows)
+    check_one_per_row("y", range(table.n_rows), n_rows)
     present, unlabelled, counts = [], np.zeros(n_rows, dtype=bool), Counter[str]()
     for name, column in zip(table.names, table.columns, strict=True):
         text = as_text(column)

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 
+from sklnoise._core.containers import as_dense
 from sklnoise._core.decimals import quantile_bins
 from sklnoise._core.encoding.columns import (
     Categories,
@@ -29,7 +30,7 @@ from sklnoise._core.encoding.explaining import explaining_columns
 from sklnoise._core.encoding.kinds import CONSTANT, EMPTY, Reading, read_kinds
 from sklnoise._core.encoding.strings import Strings
 from sklnoise._core.encoding.table import Column, Table, Text, is_table, read_table
-from sklnoise._core.errors import InputError, NoFeaturesError
+from sklnoise._core.errors import InputError, NoFeaturesError, checking_input
 from sklnoise._core.validation import check_limit
 
 _N_BINS = 10
@@ -98,9 +99,9 @@ class TableEncoder(BaseEstimator):
     def encode(self, X: Any) -> tuple[Any, Strings | None]:
         """Return the same for new rows."""
         if self._encoders is None:
+            X = _as_numbers(X) if is_table(X) else X
             return _blank(self._check_matrix(X), self._blanked), None
-        dense = X.toarray() if sparse.issparse(X) else X
-        encoded, strings = self._encode(_read_filled_table(dense))
+        encoded, strings = self._encode(_read_filled_table(as_dense(X)))
         return self._fill(encoded), strings
 
     def leave_out(self, names: set[Any], reason: str) -> None:
@@ -127,6 +128,7 @@ class TableEncoder(BaseEstimator):
         encoders = (self._encoders or {}).items()
         return {self._names[at] for at, each in encoders if isinstance(each, Dates)}
 
+    @checking_input()
     def _check_matrix(self, X: Any) -> Any:
         return check_array(
             X,
@@ -212,6 +214,11 @@ def _read_filled_table(X: Any) -> Table:
             "least one of each."
         )
     return table
+
+
+def _as_numbers(X: Any) -> np.ndarray:
+    """Read new rows as a table of numbers would be read, in which other text is missing."""
+    return np.hstack([Numbers().encode(column) for column in _read_filled_table(X).columns])
 
 
 def _is_numeric(column: Column) -> bool:

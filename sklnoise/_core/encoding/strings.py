@@ -34,6 +34,15 @@ class Strings(NamedTuple):
             keys, np.column_stack(free) if free else np.empty((shape[0], 0), object), origins
         )
 
+    @property
+    def blanks(self) -> np.ndarray:
+        """True in the blank cells, whose hash is zero."""
+        return self.keys == 0
+
+    def spread(self, marks: np.ndarray) -> np.ndarray:
+        """Give each encoded column the marks of the text column that it came from, if any."""
+        return marks[..., self.origins] & (self.origins >= 0)
+
     def categories(self) -> np.ndarray:
         """Return `origins` for the indicators of a category's levels, and -1 for other columns."""
         return np.where(self.origins < self.keys.shape[1] - self.texts.shape[1], self.origins, -1)

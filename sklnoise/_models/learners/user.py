@@ -10,8 +10,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
+from sklnoise._core.containers import take_rows
 from sklnoise._core.data import Features
-from sklnoise._core.data.features import take_table_rows
 from sklnoise._core.encoding import Table
 from sklnoise._core.encoding.encoder import column_medians
 from sklnoise._core.seeding import seeded_clone
@@ -97,7 +97,7 @@ class UserClassifier:
 
     def _inputs(self, features: Features, rows: np.ndarray, encoded: bool) -> Any:
         if not encoded:
-            return take_table_rows(features.given, rows)
+            return take_rows(features.given, rows)
         X = features.numbers[rows]
         return np.where(np.isnan(X), self.medians, X) if isinstance(X, np.ndarray) else X
 

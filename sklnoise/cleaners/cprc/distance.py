@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import linalg
 
+from sklnoise._core.grouping import one_hot
 from sklnoise._core.neighbors import nearest_neighbors
 from sklnoise._core.threads import serial_blas
 from sklnoise._models.copies import fingerprints
@@ -37,7 +38,8 @@ def learn_map(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
     It stretches each column, and then the directions that part the classes.
     """
-    targets = (labels[:, None] == np.unique(labels)).astype(np.float32)
+    classes, codes = np.unique(labels, return_inverse=True)
+    targets = one_hot(codes, len(classes)).toarray()
     training = Training(targets, np.ones(len(X), np.float32), np.zeros(len(X)), 1, multilabel=False)
     relevance = column_relevance(X, training, sigmas=1.0)
     columns = (relevance + _RELEVANCE_FLOOR) ** _RELEVANCE_POWER

@@ -12,6 +12,7 @@ from sklnoise._core.actions import HARD_ACTIONS
 from sklnoise._core.batches import BatchCleaner
 from sklnoise._core.data import Features, LabelledTable, Result, Target, TargetOptions
 from sklnoise._core.data.numbers import NumericResult
+from sklnoise._core.errors import InputError
 from sklnoise._core.progress import ProgressMixin, with_callbacks
 from sklnoise._core.seeding import draw_seed
 from sklnoise._core.validation import check_choice, check_n_jobs, check_number
@@ -176,6 +177,11 @@ class RegressionCleaner(ProgressMixin, BatchCleaner):
     @with_callbacks
     def _clean(self, table: LabelledTable) -> Result:
         features, target, rows = table
+        if not np.ptp(target.codes[rows.weights > 0]):
+            raise InputError(
+                "The rows of positive weight all have one value, so none can be told wrong. Give "
+                "weight to rows with other values."
+            )
         facts = Facts(
             target.codes.astype(float),
             rows.weights,

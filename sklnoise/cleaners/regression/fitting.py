@@ -82,10 +82,10 @@ def judge_numbers(
         if units.max() >= 0:
             rounds = first_round(lesson, convert(given, units, place))[0]
 
-    explanation = rounds.learn(1.0)
+    account = rounds.learn(1.0)
     advance()
     right = rounds.values[rounds.trust >= min(0.8, np.median(rounds.trust))]
-    judge = Judge(sight, explanation, Style.of(right, explanation.forecaster.scale.step), limit)
+    judge = Judge(sight, account, Style.of(right, account.forecaster.scale.step), limit)
     verdict = judge.judge(X, given, units, folds, n_jobs)
     return judge, Findings(verdict, rounds.rate_margins, rounds.forecast.usual_spread())
 

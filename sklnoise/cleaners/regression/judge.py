@@ -15,7 +15,7 @@ from sklnoise._models.views import Viewer, Views
 from sklnoise.cleaners.regression.causes import FIRST_SLIP, NAMES, corrections
 from sklnoise.cleaners.regression.forecast import Forecast
 from sklnoise.cleaners.regression.forecaster import Forecaster
-from sklnoise.cleaners.regression.rounds import MOST_SAMPLE_ROWS, Explanation
+from sklnoise.cleaners.regression.rounds import MOST_SAMPLE_ROWS, Account
 from sklnoise.cleaners.regression.units import UNITS, convert, unit_of_batch
 
 CAUSE_NAMES = np.array([*NAMES, *(unit.name for unit in UNITS)], dtype=object)
@@ -97,7 +97,7 @@ class Judge(NamedTuple):
     """All that is learned from a table."""
 
     sight: Sight
-    explanation: Explanation
+    account: Account
     style: Style
     limit: float
     """Larger values are as wild as this one, and would overflow."""
@@ -106,7 +106,7 @@ class Judge(NamedTuple):
         """Judge new rows; with `adapt`, at the batch's own rates and in its own units."""
         folds = self.sight.finder.folds_of(X, n_jobs)
         values = values.clip(-self.limit, self.limit)
-        forecaster, causes, mixture, _ = self.explanation
+        forecaster, causes, mixture, _ = self.account
         units = np.full(len(values), -1)
         if adapt:
             rows = np.arange(0, len(values), -(-len(values) // MOST_SAMPLE_ROWS))
@@ -116,14 +116,14 @@ class Judge(NamedTuple):
                 units[:] = unit_of_batch(forecast, values[rows], place)
             chances = causes.chances(forecast, convert(values, units, place)[rows])
             mixture = mixture.adapted(chances, forecast)
-        judge = self._replace(explanation=self.explanation._replace(mixture=mixture))
+        judge = self._replace(account=self.account._replace(mixture=mixture))
         return judge.judge(X, values, units, folds, n_jobs)
 
     def judge(
         self, X: Any, given: np.ndarray, units: np.ndarray, folds: np.ndarray, n_jobs: int | None
     ) -> Verdict:
         """Judge each row by the models that never saw its fold, once its unit is undone."""
-        forecaster, causes, mixture, peers = self.explanation
+        forecaster, causes, mixture, peers = self.account
         values, estimate = convert(given, units, self.style.usual_place), self.style.estimate
 
         def judge_block(views: Views, rows: np.ndarray, fold: int) -> Verdict:

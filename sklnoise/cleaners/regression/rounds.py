@@ -33,7 +33,9 @@ class Peers:
         return np.clip(shares.sum(axis=1) * (1 - vouched) + shares[:, SENTINEL] * vouched, 0, 1)
 
 
-class Explanation(NamedTuple):
+class Account(NamedTuple):
+    """How the values came about: the true ones, and the wrong ones."""
+
     forecaster: Forecaster
     causes: Causes
     mixture: Mixture
@@ -68,7 +70,7 @@ class Rounds:
         chances[:, SWAPPED] = 0
         self._weigh(chances, self._fit_mixture(chances[self.sample]))
 
-    def learn(self, effort: float) -> Explanation:
+    def learn(self, effort: float) -> Account:
         """Fit the models on the trusted values, and then decide anew which to trust."""
         scale, sample = self._scale(), self.sample
         causes = Causes(self.given, self.weights * self.trust, self.step, self.graded)
@@ -87,7 +89,7 @@ class Rounds:
         if self.reviewed.any():
             mixture = mixture.told(chances[self.reviewed], self._found_wrong())
         self.rate_margins = mixture.stray_bounds(chances[sample], self.weights[sample])
-        return Explanation(forecaster, causes, mixture, self._weigh(chances, mixture))
+        return Account(forecaster, causes, mixture, self._weigh(chances, mixture))
 
     def _scale(self) -> NormalScale:
         return NormalScale(self.values, self.weights * self.trust, self.step)

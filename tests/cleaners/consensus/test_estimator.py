@@ -192,3 +192,11 @@ def test_both_hosts_learn_from_the_answers(action, form):
 def test_answers_that_cannot_be_combined_are_refused(answers, cause):
     with pytest.raises(InputError, match=cause):
         ConsensusCleaner().fit(None, answers)
+
+
+def test_unanswered_rows_are_left_out_without_features_and_cannot_hold_all_the_weight():
+    X, _, answers = crowd(100)
+    answers.iloc[:5] = np.nan
+    assert ConsensusCleaner().fit_resample(None, answers)[1].index.tolist() == list(range(5, 100))
+    with pytest.raises(InputError, match="has a label has weight zero"):
+        ConsensusCleaner().fit(X, answers, sample_weight=np.arange(100) < 5)

@@ -118,3 +118,9 @@ def test_tiny_and_degenerate_tables_get_finite_answers(seed):
     assert np.isfinite([cleaner.labels_, cleaner.noise_score_, cleaner.expected_]).all()
     assert np.array_equal(cleaner.labels_ != y, cleaner.noise_mask_)
     assert cleaner.noise_rate_interval_[0] <= cleaner.noise_rate_ <= cleaner.noise_rate_interval_[1]
+
+
+def test_weights_must_leave_two_different_values():
+    X = np.random.default_rng(0).normal(size=(50, 2))
+    with pytest.raises(InputError, match="positive weight all have one value"):
+        RegressionCleaner().fit(X, X.sum(axis=1), sample_weight=np.arange(50) == 0)

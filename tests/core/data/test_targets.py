@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from sklnoise import InputError
 from sklnoise._core.data import TargetOptions, read_target
 from sklnoise._core.encoding import read_table
 
@@ -71,3 +72,14 @@ def test_an_empty_separator_makes_each_cell_a_class():
 def test_a_doubtful_target_is_refused(columns, cause):
     with pytest.raises(ValueError, match=cause):
         read(**columns)
+
+
+@pytest.mark.parametrize("kind", ["classes", "numbers"])
+def test_a_masked_label_is_a_missing_one(kind):
+    with pytest.raises(InputError, match=r"missing .* first at position 2"):
+        read_target(np.ma.masked_equal([0, 1, 9, 1], 9), np.eye(4), kinds=[kind])
+
+
+def test_whole_numbers_that_floats_would_change_are_refused():
+    with pytest.raises(InputError, match="last digits"):
+        read_target(17 * 10**17 + np.arange(4), np.eye(4), kinds=["numbers"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklnoise._core.soft_rows import likeliest, weighted_copies
+from sklnoise.compose.soft_rows import likeliest, weighted_copies
 
 
 def as_matrix(copies, shape):
