@@ -35,7 +35,7 @@ def test_the_draw_depends_on_the_seed_and_not_on_the_partitions(groups):
 
 @pytest.mark.parametrize("groups", [None, "group"])
 def test_a_small_table_is_taken_whole(groups):
-    assert len(sample(SORTED_BY_CLASS[::100], 120, groups=groups)) == 101
+    assert len(sample(SORTED_BY_CLASS[::1000], 14, groups=groups)) == 11
 
 
 def test_groups_are_drawn_whole_and_every_class_is_present():
