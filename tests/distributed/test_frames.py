@@ -133,7 +133,7 @@ def test_label_cleaner_gives_one_result_however_the_table_is_cut(target, groups)
     )
     assert_frame_equal(one, several, atol=1e-5)
     assert len(one) > 20
-    assert WRONG[one.index].mean() > 0.9
+    assert np.mean(one.index % 10 == np.where(one["column"] == "low", 5, 0)) > 0.9
 
 
 @pytest.mark.parametrize("n_partitions", [1, 9])
