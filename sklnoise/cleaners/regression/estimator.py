@@ -138,7 +138,8 @@ class RegressionCleaner(ProgressMixin, BatchCleaner):
         groups : array-like of shape (n_samples,), default=None
             Rows of one group, such as one patient's, never vouch for each other.
         sample_weight : array-like of shape (n_samples,), default=None
-            How much each row counts in the models. A row of weight zero is still judged.
+            How much each row counts in the models, up to a twentieth of the whole. A row of weight
+            zero is still judged.
         verified : array-like of bool of shape (n_samples,), default=None
             True where the value is known to be right. These rows never change.
         reviewed : array-like of shape (n_samples,), default=None

@@ -27,6 +27,7 @@ from sklnoise.cleaners.regression.units import (
 N_STEPS = 4
 _WILDEST = 1e30
 _QUICK = 0.4
+_FEWEST_TELLING_ROWS = 20
 
 
 class Facts(NamedTuple):
@@ -97,7 +98,7 @@ def _prepare(
     standardiser = Standardiser(X, strata)
     layout = lay_out(X, standardiser, strata, usable, facts.groups, max_samples, rng, n_jobs)
     rows = layout.training_rows
-    weights = (facts.weights[rows] / facts.weights[rows].mean()).astype(np.float32)
+    weights = _tempered(facts.weights[rows]).astype(np.float32)
     training = Training(
         facts.values[rows, None], weights, layout.folds[rows], layout.n_folds, False
     )
@@ -106,6 +107,16 @@ def _prepare(
     sight = Sight(standardiser, viewer, FoldFinder(standardiser, layout))
     lesson = Lesson(viewer.transform(standardised), viewer.stretch, training, rng, n_jobs)
     return sight, layout, lesson
+
+
+def _tempered(weights: np.ndarray) -> np.ndarray:
+    """Scale to a mean of one, with the heaviest capped: a few rows cannot show the scatter."""
+    n_telling = min(_FEWEST_TELLING_ROWS, len(weights))
+    ordered = np.sort(weights)
+    # With k rows at the cap, each has its due share if the others add up to the rest.
+    caps = ordered.cumsum()[-n_telling:] / np.arange(1, n_telling + 1)
+    weights = np.minimum(weights, caps.min())
+    return weights / weights.mean()
 
 
 def _suspect_sets(forecast: Forecast, facts: Facts) -> list[Suspect]:

@@ -28,7 +28,7 @@ class Forecast(NamedTuple):
         """Return the forecast that knows nothing of the rows."""
         return cls(scale, np.zeros(n_rows), np.ones(n_rows), _LEAST_TAIL)
 
-    def take(self, rows: np.ndarray) -> "Forecast":
+    def take(self, rows: np.ndarray | slice) -> "Forecast":
         """Return the forecast of some rows."""
         return self._replace(centre=self.centre[rows], spread=self.spread[rows])
 

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklnoise._core.decimals import round_to, usual_place
-from sklnoise._core.threads import map_threads
+from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise._models.ensemble import blocks_of
 from sklnoise._models.folds import FoldFinder
-from sklnoise._models.regressors import tree_view
 from sklnoise._models.standardiser import Standardiser
 from sklnoise._models.views import Viewer, Views
 from sklnoise.cleaners.regression.causes import FIRST_SLIP, NAMES, corrections
@@ -21,6 +20,7 @@ from sklnoise.cleaners.regression.units import UNITS, convert, unit_of_batch
 CAUSE_NAMES = np.array([*NAMES, *(unit.name for unit in UNITS)], dtype=object)
 _LOW_MIDDLE_HIGH = np.array([0.05, 0.5, 0.95])
 _UNIT_SCORE = 0.99
+_BLOCK_ROWS = 2048
 
 
 class Verdict(NamedTuple):
@@ -45,21 +45,23 @@ class Sight(NamedTuple):
         self, forecaster: Forecaster, X: Any, folds: np.ndarray, n_jobs: int | None
     ) -> Forecast:
         """Forecast each row by the models that never saw its fold."""
-        centre, spread = self.map(lambda v, _, f: forecaster.forecast(v, f)[1:3], X, folds, n_jobs)
+        centre, spread = self.map(lambda v, f: forecaster.forecast(v, f)[1:3], X, folds, n_jobs)
         return Forecast(forecaster.scale, centre, spread, forecaster.blend.tail)
 
     def map(
         self,
-        task: Callable[[Views, np.ndarray, int], Sequence[np.ndarray]],
+        task: Callable[[Views, int], Sequence[np.ndarray]],
         X: Any,
         folds: np.ndarray,
         n_jobs: int | None,
     ) -> list[np.ndarray]:
-        """Call `task(views, rows, fold)` on blocks, and join its results in the order of X."""
+        """Call `task(views, fold)` on blocks, and join its results in the order of X."""
         blocks = blocks_of(np.arange(len(folds)), folds, 1)
 
         def run(block: Any) -> Sequence[np.ndarray]:
-            return task(self.viewer.transform(self.standardiser.transform(X[block.rows])), *block)
+            return task(
+                self.viewer.transform(self.standardiser.transform(X[block.rows])), block.fold
+            )
 
         places = np.empty(len(folds), np.intp)
         places[np.concatenate([block.rows for block in blocks])] = np.arange(len(folds))
@@ -126,19 +128,26 @@ class Judge(NamedTuple):
         forecaster, causes, mixture, peers = self.account
         values, estimate = convert(given, units, self.style.usual_place), self.style.estimate
 
-        def judge_block(views: Views, rows: np.ndarray, fold: int) -> Verdict:
-            forecast, own = forecaster.forecast(views, fold), values[rows]
+        def consult(views: Views, fold: int) -> Sequence[np.ndarray]:
+            return *forecaster.forecast(views, fold)[1:3], peers.sides(views, fold)
+
+        centre, spread, sides = self.sight.map(consult, X, folds, n_jobs)
+        forecasts = Forecast(forecaster.scale, centre, spread, forecaster.blend.tail)
+
+        def judge_block(rows: slice) -> Verdict:
+            forecast, own = forecasts.take(rows), values[rows]
             shares = mixture.shares(causes.chances(forecast, own))
             forecast = forecast._replace(zeros=mixture.zeros() * causes.zeros_are_common)
             guess, cause = corrections(forecast, own, shares)
             quantiles = forecast.quantiles(_LOW_MIDDLE_HIGH)
-            score = peers.wrong(tree_view(views), fold, shares, forecast.misses_of(own))
+            score = peers.wrong(sides[rows], shares, forecast.misses_of(own))
             exact = round_to(guess, self.style.finest_place)
             suggested = np.where(cause >= FIRST_SLIP, exact, estimate(guess))
             expected, bounds = estimate(quantiles[:, 1]), estimate(quantiles[:, ::2])
             return Verdict(score, suggested, cause, expected, bounds)
 
-        verdict = Verdict(*self.sight.map(judge_block, X, folds, n_jobs))
+        parts = map_threads(judge_block, row_blocks(len(values), _BLOCK_ROWS), n_jobs)
+        verdict = Verdict(*map(np.concatenate, zip(*parts, strict=True)))
         only_unit = (values != given) & (verdict.score < 0.5)
         verdict.suggested[only_unit] = round_to(values[only_unit], self.style.finest_place)
         verdict.cause[only_unit] = len(NAMES) + units[only_unit]

@@ -24,12 +24,14 @@ class Peers:
         self.usual = np.average(sides, weights=lesson.training.weights)
         self.forest = lesson.grow_forest(sides, effort=0.3, min_leaf=3)
 
-    def wrong(
-        self, columns: np.ndarray, fold: int, shares: np.ndarray, misses: np.ndarray
-    ) -> np.ndarray:
+    def sides(self, views: Views, fold: int) -> np.ndarray:
+        """Return how much more often than usual each row's peers look too high, and not too low."""
+        return self.forest.score(tree_view(views), fold)[0] - self.usual
+
+    @staticmethod
+    def wrong(sides: np.ndarray, shares: np.ndarray, misses: np.ndarray) -> np.ndarray:
         """Return each row's chance of being wrong once its peers have spoken. A code stays one."""
-        support = (self.forest.score(columns, fold)[0] - self.usual) * np.sign(misses)
-        vouched = np.interp(support, [_NO_SUPPORT, _FULL_SUPPORT], [0, 0.98])
+        vouched = np.interp(sides * np.sign(misses), [_NO_SUPPORT, _FULL_SUPPORT], [0, 0.98])
         return np.clip(shares.sum(axis=1) * (1 - vouched) + shares[:, SENTINEL] * vouched, 0, 1)
 
 
@@ -100,12 +102,8 @@ class Rounds:
     def _weigh(self, chances: np.ndarray, mixture: Mixture) -> Peers:
         shares, misses = mixture.shares(chances), self.forecast.misses_of(self.given)
         peers = Peers(self.lesson, shares, misses)
-
-        def ask_peers(views: Views, fold: int) -> list[np.ndarray]:
-            rows = self.lesson.training.rows_of(fold)
-            return [peers.wrong(tree_view(views), fold, shares[rows], misses[rows])]
-
-        (wrong,) = self.lesson.held_out(ask_peers)
+        (sides,) = self.lesson.held_out(lambda views, fold: [peers.sides(views, fold)])
+        wrong = peers.wrong(sides, shares, misses)
         self.trust = np.where(self.settled, 1, np.maximum(1 - wrong, 1e-9))
         return peers
 

@@ -124,3 +124,10 @@ def test_weights_must_leave_two_different_values():
     X = np.random.default_rng(0).normal(size=(50, 2))
     with pytest.raises(InputError, match="positive weight all have one value"):
         RegressionCleaner().fit(X, X.sum(axis=1), sample_weight=np.arange(50) == 0)
+
+
+def test_a_few_very_heavy_rows_do_not_condemn_the_rest():
+    for seed in range(3):
+        heavy = np.where(np.random.default_rng(seed).permutation(200) < 4, 1e4, 1)
+        flagged = RegressionCleaner().fit(X, Y, sample_weight=heavy).noise_mask_
+        assert np.array_equal(flagged, Y != TRUE)
