@@ -12,7 +12,8 @@ from sklnoise._kernels.small_products import LANES, multiply
 
 INPUT_ENERGY = 32.0
 """The mean squared length of an input row for which the first layer is initialised."""
-_CACHED_CELLS = 2**18
+_SHORT_ROWS, _CACHED_CELLS = 256, 2**18
+"""Beyond either, BLAS is at least as quick as our kernel."""
 
 
 class Network:
@@ -80,7 +81,7 @@ def _multiply(left: Any, right: np.ndarray, out: np.ndarray | None = None) -> np
         out = np.empty((left.shape[0], right.shape[1]), np.float32)
     if sparse.issparse(left):
         out[:] = left @ right
-    elif right.shape[1] >= LANES and max(left.size, right.size) <= _CACHED_CELLS:
+    elif right.shape[1] >= LANES and len(left) <= _SHORT_ROWS and right.size <= _CACHED_CELLS:
         multiply(left, right, out)
     else:
         np.matmul(left, right, out=out)
