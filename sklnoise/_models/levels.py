@@ -131,7 +131,8 @@ def columns_of_levels(features: Features, rows: np.ndarray) -> list[int]:
     columns = [] if features.strings is None else list(range(-features.strings.keys.shape[1], 0))
     if not sparse.issparse(features.numbers) and features.numbers.shape[1] <= MAX_NARROW_COLUMNS:
         probed = np.nan_to_num(features.numbers[rows[:_N_PROBED]])
-        columns += np.flatnonzero((probed == np.floor(probed)).all(axis=0)).tolist()
+        is_number = features.strings is None or features.strings.origins < 0
+        columns += np.flatnonzero(is_number & (probed == np.floor(probed)).all(axis=0)).tolist()
     n_levels = {at: len(np.unique(keys_of(features, rows, at))) for at in columns}
     columns = [at for at in columns if _MIN_LEVELS <= n_levels[at] <= _MAX_SHARE * len(rows)]
     return sorted(columns, key=lambda at: -n_levels[at])[:_MAX_COLUMNS]
