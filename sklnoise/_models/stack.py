@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+
+from sklnoise._models.newton import Derivatives, minimise
 
 _LOG_FLOOR = 0.03
 _MAX_UNMIXED_CLASSES = 100  # unmixing costs the square of this for each row
@@ -16,6 +17,8 @@ _TINY = np.float32(1e-9)
 _EQUAL_WEIGHTS = 12.0
 _TOTAL_WEIGHT = 0.02
 _BIAS = 0.3
+_TOLERANCE = 0.02
+"""In log-likelihood, of which a standard error is worth a half."""
 
 
 class Sample(NamedTuple):
@@ -67,6 +70,7 @@ def fit_stack(
     *,
     pull: float | None = None,
     final: bool = False,
+    start: Stack | None = None,
 ) -> StackFit:
     """Maximise the likelihood of the given labels, sum over c of p(c | row) T[c, given].
 
@@ -80,49 +84,59 @@ def fit_stack(
     identity = np.eye(n_classes)
     noise = identity if noise is None else noise
     unmixing = _unmixing(noise) if final and n_classes <= _MAX_UNMIXED_CLASSES else None
-    features = _features(sample.opinions, final, unmixing).reshape(-1, n_classes * n_rows)
-    n_features, total = len(features), float(sample.weights.sum())
+    features = _features(sample.opinions, final, unmixing)
+    flat, n_features = features.reshape(-1, n_classes * n_rows), len(features)
     given = identity.astype(np.float32)[:, sample.codes]
     drift = (noise - identity).astype(np.float32)[:, sample.codes] * ~sample.verified
-    # L-BFGS needs far fewer steps when the parameters have similar curvature.
-    units = np.r_[np.full(n_features, 0.5), np.full(n_classes, 2.0), 4.0]
+    # A point holds the weights, the biases and log s.
+    of_weights, of_classes = slice(n_features), slice(n_features, -1)
+    precision = np.diag(np.repeat([_EQUAL_WEIGHTS, _BIAS, 0], [n_features, n_classes, 1]))
+    precision[of_weights, of_weights] += _TOTAL_WEIGHT - _EQUAL_WEIGHTS / n_features
+    reward = np.r_[np.zeros(n_features + n_classes), pull or 0]
 
-    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, bias, (log_s,) = np.split(scaled * units, [n_features, -1])
-        logits = (weights.astype(np.float32) @ features).reshape(n_classes, n_rows)
-        proba = _softmax(logits + bias.astype(np.float32)[:, None])
-        moved = proba * drift * np.float32(np.exp(log_s))
+    def means(shares: np.ndarray, last: np.ndarray) -> np.ndarray:
+        """Average over each row's classes what the parameters multiply."""
+        return np.concatenate([np.einsum("fkn,kn->fn", features, shares), shares, last[None]])
+
+    def loss(point: np.ndarray) -> tuple[float, Derivatives]:
+        single = point.astype(np.float32)
+        logits = (single[of_weights] @ flat).reshape(n_classes, n_rows)
+        proba = _softmax(logits + single[of_classes, None])
+        moved = proba * drift * np.exp(single[-1])
         joint = proba * given + moved
         likelihood = joint.sum(axis=0) + _TINY
-        inverse = sample.weights / likelihood
-        residual = proba * sample.weights - joint * inverse
-        spread, size = weights - weights.mean(), weights.sum()
-        prior = _EQUAL_WEIGHTS * spread @ spread + _TOTAL_WEIGHT * size**2 + _BIAS * bias @ bias
-        value = prior / 2 - (sample.weights * np.log(likelihood)).sum(dtype=np.float64)
-        gradient = np.r_[
-            features @ residual.ravel() + _EQUAL_WEIGHTS * spread + _TOTAL_WEIGHT * size,
-            residual.sum(axis=1) + _BIAS * bias,
-            -moved.sum(axis=0) @ inverse - (pull or 0),
-        ]
-        return (value - (pull or 0) * log_s) / total, gradient * units / total
 
-    log_s_range = (0.0, 0.0) if pull is None else (-8.0, np.log(_largest_scale(noise)))
-    result = minimize(
-        loss,
-        np.r_[np.full(n_features, 2 / n_features), np.zeros(n_classes + 1)] / units,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(0, None)] * n_features
-        + [(None, None)] * n_classes
-        + [np.divide(log_s_range, units[-1])],
-        # Stop on the gradient: one short step on a plateau is no sign of the optimum.
-        options={"maxiter": 60, "ftol": 1e-8, "gtol": 3e-4},
-    )
-    weights, bias, (log_s,) = np.split(result.x * units, [n_features, -1])
+        def derivatives() -> tuple[np.ndarray, np.ndarray]:
+            """The Hessian is the covariance before a row's label is seen, less that after."""
+            posterior, flow = joint / likelihood, moved / likelihood
+            before = means(proba, np.zeros_like(likelihood))
+            after = means(posterior, flow.sum(axis=0))
+            change = (before - after) * sample.weights
+            hessian = -(change @ (before + after).T).astype(np.float64)
+            residual, flow = (proba - posterior) * sample.weights, flow * sample.weights
+            weighted, gradient = features * residual, change.sum(axis=1, dtype=np.float64)
+            hessian[of_weights, of_weights] += weighted.reshape(flat.shape) @ flat.T
+            hessian[of_weights, of_classes] += 2 * weighted.sum(axis=2)
+            hessian[:-1, -1] -= 2 * np.concatenate([flat @ flow.ravel(), flow.sum(axis=1)])
+            np.einsum("ii->i", hessian)[n_features:] += gradient[n_features:]
+            return gradient + precision @ point - reward, (hessian + hessian.T) / 2 + precision
+
+        fit = (sample.weights * np.log(likelihood)).sum(dtype=np.float64)
+        return point @ (precision @ point / 2 - reward) - fit, derivatives
+
+    bounds = np.tile([[-np.inf], [np.inf]], len(reward))
+    bounds[0, of_weights] = 0
+    bounds[:, -1] = 0 if pull is None else (-8, np.log(_largest_scale(noise)))
+    guess = np.zeros(len(reward))
+    guess[of_weights] = 2 / n_features
+    if start is not None:
+        guess[of_weights], guess[of_classes] = np.resize(start.weights, n_features), start.bias
+        guess[of_weights] *= len(start.weights) / n_features
+    point, value = minimise(loss, guess, bounds, _TOLERANCE)
     return StackFit(
-        Stack(weights.astype(np.float32), bias, final, unmixing),
-        identity + np.exp(log_s) * (noise - identity),
-        -result.fun * total - (pull or 0) * log_s,
+        Stack(point[of_weights].astype(np.float32), point[of_classes], final, unmixing),
+        identity + np.exp(point[-1]) * (noise - identity),
+        -value - reward @ point,
     )
 
 

@@ -91,11 +91,11 @@ def survey(
     discount = min(1, _MAX_EVIDENCE_ROWS / total)
     clean = fit_stack(sample)
     anchors = Anchors.of(clean.stack.proba(sample.opinions), sample, doubted)
-    scattered, one_way, confused = fits = _fit_shapes(sample, anchors, label_counts, doubted)
+    scattered, one_way, confused = fits = _fit_shapes(sample, clean.stack, anchors, label_counts, doubted)
     softened = transitions.soften(confused.transition)
     softened = transitions.within_supply(softened, label_counts, doubted)
     shapes = np.array([scattered.transition, one_way.transition, softened])
-    stack = fit_stack(sample, shapes.mean(axis=0), final=True).stack
+    stack = fit_stack(sample, shapes.mean(axis=0), final=True, start=confused.stack).stack
     proba = stack.proba(sample.opinions)
 
     def mean(values: np.ndarray) -> float:
@@ -150,19 +150,20 @@ def survey(
 
 
 def _fit_shapes(
-    sample: Sample, anchors: Anchors, label_counts: np.ndarray, doubted: np.ndarray
+    sample: Sample, clean: Stack, anchors: Anchors, label_counts: np.ndarray, doubted: np.ndarray
 ) -> list[StackFit]:
     """Take each shape from the anchors, and fit its scale along with the stack."""
 
-    def fit(noise: np.ndarray) -> StackFit:
+    def fit(noise: np.ndarray, start: Stack = clean) -> StackFit:
         noise = transitions.within_supply(noise, label_counts, doubted)
-        return fit_stack(sample, noise, pull=_PULL_TO_ANCHORS)
+        return fit_stack(sample, noise, pull=_PULL_TO_ANCHORS, start=start)
 
     counts, leaks = anchors.counts(), [transitions.one_way(anchors.counts(0.35))]
     if doubted.tolist() == [True, True]:  # the rarer class seems to leak whichever really does
         leaks.append(transitions.reverse(leaks[0]))
     one_way = max(map(fit, leaks), key=lambda result: result.log_likelihood)
-    return [fit(transitions.scattered(counts)), one_way, fit(transitions.confused(counts))]
+    scattered = fit(transitions.scattered(counts))
+    return [scattered, one_way, fit(transitions.confused(counts), scattered.stack)]
 
 
 def _plateau(anchors: Anchors) -> float:
