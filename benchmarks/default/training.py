@@ -22,7 +22,7 @@ ROWS_A_TRIAL = 100
 PENALTY = 4e-4
 HARM_COST = 15  # of a wrong label more than were given, beside the log of all wrong labels left
 CLEAN_WEIGHT = 0.5  # in the scores, since people mostly clean tables that they doubt
-UNDECIDED = (0,) * 7
+UNDECIDED = (0,) * 6
 
 Weights = dict[str, tuple[float, ...]]
 
@@ -44,7 +44,7 @@ def thin(observations: Sequence[Observation]) -> list[torch.Tensor]:
         wrong, shares = codes != seen.true, open_shares(seen.sample)
         if not wrong.any():
             continue
-        joint = proba * shapes.mean(axis=0)[:, codes]
+        joint = proba * seen.survey.assumed[:, codes]
         doubt = 1 - joint[codes, np.arange(len(codes))] / joint.sum(axis=0)
         interest = (0.15 * shares @ doubt) * (doubt > 0) + doubt * (1.1 - doubt)
         interest = shares * (interest + 0.3 * wrong * (1 - doubt))
@@ -145,19 +145,15 @@ def fit_decision(outcomes: np.ndarray) -> tuple[float, ...]:
     return tuple(minimize(regret, [-3, 2, *UNDECIDED[2:]]).x.round(2).tolist())
 
 
-def write_constants(classes: Sequence[Observation], tags: Sequence[Observation]) -> None:
-    """Fit, and write the package's module."""
-    kinds = {
-        "TWO_CLASSES": [seen for seen in classes if len(seen.survey.proba) == 2],
-        "MORE_CLASSES": [seen for seen in classes if len(seen.survey.proba) > 2],
-        "TAGS": tags,
-    }
-    lines, constants = [], []
-    for name, observations in kinds.items():
-        weights = fit_weights(observations)
-        constants.append(weights | {"decision": fit_decision(outcomes(observations, weights))})
-        rows = [f'    "{key}": {row},' for key, row in constants[-1].items()]
-        lines += [f"{name} = {{", *rows, "}", ""]
+def write_constants(observations: Sequence[Observation]) -> None:
+    """Fit each kind of scores, and write the package's module."""
+    lines, tables = ["TABLES = {"], {}
+    for kind in sorted({seen.kind for seen in observations}):
+        alike = [seen for seen in observations if seen.kind == kind]
+        weights = fit_weights(alike)
+        tables[kind] = weights | {"decision": fit_decision(outcomes(alike, weights))}
+        rows = [f'        "{key}": {row},' for key, row in tables[kind].items()]
+        lines += [f'    "{kind}": {{', *rows, "    },"]
     header = [
         '"""Written by `python -m benchmarks.default.training`. Rerun that; never edit this.',
         "",
@@ -166,10 +162,10 @@ def write_constants(classes: Sequence[Observation], tags: Sequence[Observation])
         '"""',
         "",
     ]
-    footer = ["PROBE = [", *(f"    {value}," for value in probe()), "]"]
-    footer += [f'DIGEST = "{digest(*constants, probe())}"', ""]
+    footer = ["}", "", "PROBE = [", *(f"    {value}," for value in probe()), "]"]
+    footer += [f'DIGEST = "{digest(tables, probe())}"', ""]
     (ROOT / "sklnoise/_noise/constants.py").write_text("\n".join([*header, *lines, *footer]))
 
 
 if __name__ == "__main__":
-    write_constants(collect(observe_classes, class_trials()), collect(observe_tags, tag_trials()))
+    write_constants(collect(observe_classes, class_trials()) + collect(observe_tags, tag_trials()))

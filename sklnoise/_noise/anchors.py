@@ -8,6 +8,7 @@ from sklnoise._models.stack import Sample
 
 RARE_SHARE = 0.07
 _SINGLED_OUT = 3
+_IMPURITY = 0.1
 _FEW_CLASSES = 50
 
 
@@ -57,12 +58,16 @@ def chance_labels(counts: np.ndarray, label_counts: np.ndarray) -> np.ndarray:
     """Mark the labels that may be outcomes which strike rows of any kind, as fraud does.
 
     Such a label turns up among other classes' anchors far more than the other labels do, and it is
-    rare or has no region of its own.
+    rare or has no region of its own: even its surest rows bear other labels, and clearly more often
+    than it turns up among theirs.
     """
     n_classes, strays = len(counts), counts.sum(axis=0) - counts.diagonal()
     typical = np.array([np.median(np.delete(strays, code)) for code in range(n_classes)])
     rare = label_counts < min(RARE_SHARE, 0.5 / n_classes) * label_counts.sum()
-    homeless = counts.diagonal() < np.maximum(3, counts.sum(axis=1) / 2)
+    sizes, errors = counts.sum(axis=1), counts - np.diag(counts.diagonal())
+    outflow = (errors.sum(axis=1) + 1) / (sizes + 2)
+    inflow = (errors**2 / np.maximum(sizes, 1e-9)[:, None]).sum(axis=0) / np.maximum(strays, 1e-9)
+    homeless = (counts.diagonal() < 3) | (outflow > inflow + _IMPURITY)
     # Among very many labels, each with few anchors, some collect a few strays by luck.
     luck = max(0, 2 * np.log(n_classes / _FEW_CLASSES))
     return (strays > _SINGLED_OUT * typical + luck) & (rare | homeless)

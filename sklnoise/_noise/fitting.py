@@ -35,19 +35,26 @@ class NoiseFit(NamedTuple):
         )
 
 
+def kind_of(n_classes: int, single_model: bool) -> str:
+    """Name the table of constants that such scores take."""
+    return f"{'two' if n_classes == 2 else 'more'} classes{', single model' * single_model}"
+
+
 def fit_noise_model(
     sample: Sample,
     label_counts: np.ndarray,
     doubted: np.ndarray,
     coarseness: float = 0.0,
     stated: float | None = None,
+    single_model: bool = False,
 ) -> NoiseFit:
     """Fit on a sample of rows.
 
     `label_counts` is over all rows, `doubted` marks the labels that may be wrong, and `stated` is
-    the caller's belief about the share of wrong ones.
+    the caller's belief about the share of wrong ones. With `single_model` the scores are one
+    method's, and not the ensemble's.
     """
-    fitted = constants.TWO_CLASSES if len(doubted) == 2 else constants.MORE_CLASSES
+    fitted = constants.TABLES[kind_of(len(doubted), single_model)]
 
     def fit(found: Survey, stated: float | None) -> NoiseModel:
         return infer(found, sample, fitted, stated)

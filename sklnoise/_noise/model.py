@@ -95,7 +95,7 @@ class NoiseModel:
         posterior, wrong = self.weigh(found.proba, sample.codes)
         before, left = np.array([wrong, 1 - posterior.max(axis=0)]) @ open_shares(sample)
         gain, table = np.log((before + FLOOR) / (left + FLOOR)), found.statistics
-        trust = np.log(table.skill), table.coarseness, table.rows, table.single_model
+        trust = np.log(table.skill), table.coarseness, table.rows
         return np.array([1, np.arcsinh(self.levels.presence), gain, *trust])
 
 
@@ -119,11 +119,11 @@ def infer(
     wrong = levels.wrong(odds)
     errors = shares * wrong
     low *= 1 - errors @ found.chance[sample.codes] / max(errors.sum(), 1e-300)
-    assumed, fallible = found.shapes.mean(axis=0), np.where(found.chance, 0.5, 1)
+    fallible = np.where(found.chance, 0.5, 1)
     n_errors = np.expm1(found.statistics.contradictions)
     seen = n_errors / (n_errors + 0.5)
     model = NoiseModel(
-        found.stack, assumed, seen, transition, sharpness, levels, fallible, (low, high)
+        found.stack, found.assumed, seen, transition, sharpness, levels, fallible, (low, high)
     )
     prospect = model.prospect(found, sample)
     n_changes = sample.weights @ (wrong * fallible[sample.codes] > 0.5)

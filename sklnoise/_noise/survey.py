@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, ndtri
+from scipy.special import entr, expit, ndtri, softmax
 
 from sklnoise._models.stack import Sample, Stack, StackFit, fit_stack
 from sklnoise._noise import transitions
@@ -14,6 +14,7 @@ from sklnoise._noise.verified import Contrast, contrast_verified
 # of the learners would pass for noise.
 _MAX_EVIDENCE_ROWS = 3000
 _PULL_TO_ANCHORS = 3
+_TEMPERING = 0.3  # the shapes were read off the same rows, so their likelihoods overstate
 _N_BINS = 20
 MIN_SKILL = 0.02
 _MIN_SIGNAL = np.arcsinh(4)
@@ -26,7 +27,6 @@ class Statistics(NamedTuple):
     classes: float
     doubted_share: float
     """Log of the share of rows whose label may be wrong."""
-    single_model: float
     coarseness: float
     """The share of the signal in few-valued columns, on which confidence levels off by itself."""
     signal: float
@@ -68,8 +68,10 @@ class Survey(NamedTuple):
     statistics: Statistics
     shapes: np.ndarray
     """The scattered, one-way and confused transition matrices."""
+    assumed: np.ndarray
+    """Their mean, each weighted by how well it fits."""
     stack: Stack
-    """Gives P(true class | x) if the noise is the mean of those three."""
+    """Gives P(true class | x) under that noise."""
     proba: np.ndarray
     """What it gives for the sample."""
     anchors: Anchors
@@ -91,11 +93,15 @@ def survey(
     discount = min(1, _MAX_EVIDENCE_ROWS / total)
     clean = fit_stack(sample)
     anchors = Anchors.of(clean.stack.proba(sample.opinions), sample, doubted)
-    scattered, one_way, confused = fits = _fit_shapes(sample, clean.stack, anchors, label_counts, doubted)
+    scattered, one_way, confused = fits = _fit_shapes(
+        sample, clean.stack, anchors, label_counts, doubted
+    )
     softened = transitions.soften(confused.transition)
     softened = transitions.within_supply(softened, label_counts, doubted)
     shapes = np.array([scattered.transition, one_way.transition, softened])
-    stack = fit_stack(sample, shapes.mean(axis=0), final=True, start=confused.stack).stack
+    likelihoods = np.array([fit.log_likelihood for fit in fits])
+    assumed = np.tensordot(softmax(_TEMPERING * discount * likelihoods), shapes, 1)
+    stack = fit_stack(sample, assumed, final=True, start=fits[likelihoods.argmax()].stack).stack
     proba = stack.proba(sample.opinions)
 
     def mean(values: np.ndarray) -> float:
@@ -110,21 +116,20 @@ def survey(
     def persistence(share: float) -> float:
         return (anchors.contradictions(share) + 0.5) / (share * anchors.contradictions(1) + 2)
 
-    counts, best = anchors.counts(), max(fit.log_likelihood for fit in fits)
+    counts, best = anchors.counts(), likelihoods.max()
     errors, rate = counts - np.diag(counts.diagonal()), transitions.error_rate(counts)
     class_rates = (errors.sum(axis=1) / rate + 10) / (counts.sum(axis=1) + 10)
     explained = clean.log_likelihood + total * entropy(sample.codes)
     skill = max(explained / total / entropy(sample.codes), 0.005)
     plateau, overlap = evidence(_plateau(anchors)), mean(1 - proba.max(axis=0))
     even, noise = (mean((1 - fit.transition.diagonal()) @ proba) for fit in (scattered, confused))
-    joint = proba * shapes.mean(axis=0)[:, sample.codes]
+    joint = proba * assumed[:, sample.codes]
     wrong = 1 - joint[sample.codes, np.arange(len(sample.codes))] / joint.sum(axis=0)
     gain = max(scattered.log_likelihood - clean.log_likelihood, 0)
     statistics = Statistics(
         rows=np.log(np.clip(total, 30, _MAX_EVIDENCE_ROWS)),
         classes=np.log(min(n_classes, 15)),
         doubted_share=np.log(mean(doubted[sample.codes]) + 0.002),
-        single_model=float(len(sample.opinions) <= 4),
         coarseness=coarseness,
         signal=evidence(explained),
         skill=skill,
@@ -146,7 +151,7 @@ def survey(
         resolution=(mean(wrong**2) + 1e-4) / (mean(wrong) + 1e-3),
     )
     chance, verified = chance_labels(counts, label_counts), contrast_verified(sample, anchors)
-    return Survey(statistics, shapes, stack, proba, anchors, chance, verified)
+    return Survey(statistics, shapes, assumed, stack, proba, anchors, chance, verified)
 
 
 def _fit_shapes(

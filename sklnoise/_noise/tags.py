@@ -99,7 +99,7 @@ def fit_tag_noise(
     surveys = {value: survey_cells(rows, cells, value) for value in values}
 
     def fit(value: int, stated: float | None) -> NoiseModel:
-        return infer(surveys[value], cells, constants.TAGS, stated)
+        return infer(surveys[value], cells, constants.TABLES["tags"], stated)
 
     shared = {value: fit(value, None) for value in values}
     least = sum(model.interval[0] for model in shared.values())

@@ -108,7 +108,10 @@ def fit_classes(
             features, labels, knowledge, settings.max_samples, settings.seed, n_jobs, advance
         )
         order, coarseness = scorer.rank.argsort(), scorer.ensemble.coarseness
-        fit = fit_noise_model(sample, label_counts, doubted[order], coarseness, settings.noise_rate)
+        stated, single_model = settings.noise_rate, knowledge.precomputed
+        fit = fit_noise_model(
+            sample, label_counts, doubted[order], coarseness, stated, single_model
+        )
         noise = fit.model
         advance()
 
