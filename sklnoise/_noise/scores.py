@@ -32,7 +32,7 @@ def judge_scores(
     rows = np.random.default_rng(0).permutation(n_rows)[: sample_size(n_classes)]
     sample = Sample(opinions(rows), codes[rows], weights[rows].astype(np.float32), verified[rows])
     counts, doubted = np.bincount(codes, weights, n_classes), np.ones(n_classes, dtype=bool)
-    fit = fit_noise_model(sample, counts, doubted)
+    fit = fit_noise_model(sample, counts, doubted, single_model=True)
 
     proba, wrong = np.empty((n_rows, n_classes)), np.empty(n_rows)
     held_out = np.empty(proba.shape, np.float32)

@@ -9,8 +9,6 @@ from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise._models.learners.training import Training
 
 _BLOCK_ROWS = 1024
-_ROUNDING = 3e-8
-"""A share of the trace that outweighs what float32 products do to the smallest eigenvalues."""
 
 
 class _Ridge(ABC):
@@ -26,16 +24,15 @@ class _Ridge(ABC):
             own = training.rows_of(fold)
             gram, moments = np.zeros((size, size), order="F"), np.zeros((size, n_classes))
             for rows in row_blocks(own.stop - own.start, _BLOCK_ROWS):
-                root = np.sqrt(training.weights[own][rows, None])
-                basis = self._basis(X[own][rows])
-                basis *= root
+                root = np.sqrt(training.weights[own][rows, None], dtype=np.float64)
+                basis = self._basis(X[own][rows]) * root
                 gram += (basis.T @ basis).T  # SciPy's BLAS would hold the GIL
                 moments += basis.T @ (training.targets[own][rows] * root)
             return gram, moments
 
         parts = map_threads(normal_equations, range(training.n_folds), n_jobs)
         gram, moments = (sum(part) for part in zip(*parts, strict=True))
-        gram += penalty_matrix + _ROUNDING * gram.trace() * np.eye(size)
+        gram += penalty_matrix
 
         def solve(part: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
             coef = lapack.dposv(gram - part[0], moments - part[1], lower=True, overwrite_a=True)[1]
