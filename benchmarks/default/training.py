@@ -131,7 +131,7 @@ def outcomes(observations: Sequence[Observation], weights: Weights) -> np.ndarra
             left = wrong_share(seen, model.weigh(proba, codes)[0].argmax(axis=0))
             worth = np.log((before + FLOOR * seen.unit) / (left + FLOOR * seen.unit))
             worth -= HARM_COST * max(left - before, 0) / seen.unit
-            rows.append([seen.weight, worth, *model.prospect(seen.survey, seen.sample)])
+            rows.append([seen.weight, worth, *model.prospect])
     return np.array(rows)
 
 

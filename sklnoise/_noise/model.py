@@ -4,7 +4,7 @@ docs/methods/noise-model.md derives it. Arrays are class-major, (n_classes, n_ro
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -71,7 +71,9 @@ class NoiseModel:
     """For each label, the chance that it is subject to the noise and no chance outcome."""
     interval: tuple[float, float]
     """For the share of wrong labels among the rows that are not verified."""
-    conclusive: bool = False
+    prospect: np.ndarray
+    """The terms of the decision: what changes may gain, and how far to believe it."""
+    conclusive: bool
     """Whether changing labels is expected to do more good than harm."""
 
     def posterior(self, opinions: np.ndarray, codes: np.ndarray) -> Posterior:
@@ -90,14 +92,6 @@ class NoiseModel:
         rivals[codes, np.arange(len(codes))] = 1 - wrong
         return rivals, wrong
 
-    def prospect(self, found: Survey, sample: Sample) -> np.ndarray:
-        """Return the terms of the decision: what changes may gain, and how far to believe it."""
-        posterior, wrong = self.weigh(found.proba, sample.codes)
-        before, left = np.array([wrong, 1 - posterior.max(axis=0)]) @ open_shares(sample)
-        gain, table = np.log((before + FLOOR) / (left + FLOOR)), found.statistics
-        trust = np.log(table.skill), table.coarseness, table.rows
-        return np.array([1, np.arcsinh(self.levels.presence), gain, *trust])
-
 
 def infer(
     found: Survey, sample: Sample, constants: Constants, stated: float | None = None
@@ -107,7 +101,7 @@ def infer(
     transition = np.tensordot(softmax(theta[:3]), found.shapes, 1)
     transition *= np.where(np.eye(len(transition)), 1, np.exp(theta.log_level))
     sharpness = min(np.exp(theta.log_sharpness), MAX_SHARPNESS)
-    odds = _odds(found.proba, sample.codes, transition, sharpness)[0]
+    odds, rivals = _odds(found.proba, sample.codes, transition, sharpness)
     levels = Levels.log_normal(
         theta.presence + found.verified.evidence,
         np.exp(theta.log_spread),
@@ -119,16 +113,19 @@ def infer(
     wrong = levels.wrong(odds)
     errors = shares * wrong
     low *= 1 - errors @ found.chance[sample.codes] / max(errors.sum(), 1e-300)
-    fallible = np.where(found.chance, 0.5, 1)
-    n_errors = np.expm1(found.statistics.contradictions)
+    table, fallible = found.statistics, np.where(found.chance, 0.5, 1)
+    n_errors = np.expm1(table.contradictions)
     seen = n_errors / (n_errors + 0.5)
-    model = NoiseModel(
-        found.stack, found.assumed, seen, transition, sharpness, levels, fallible, (low, high)
-    )
-    prospect = model.prospect(found, sample)
-    n_changes = sample.weights @ (wrong * fallible[sample.codes] > 0.5)
-    pays = prospect[2] > 1e-9 and (prospect @ constants["decision"] > 0 or n_changes <= _HARMLESS)
-    return replace(model, conclusive=bool(pays and found.informative))
+
+    wrong *= fallible[sample.codes]
+    before, left = np.array([wrong, np.minimum(wrong, 1 - wrong * rivals.max(axis=0))]) @ shares
+    gain = np.log((before + FLOOR) / (left + FLOOR))
+    trust = np.log(table.skill), table.coarseness, table.rows
+    prospect = np.array([1, np.arcsinh(levels.presence), gain, *trust])
+    pays = prospect @ constants["decision"] > 0 or sample.weights @ (wrong > 0.5) <= _HARMLESS
+    conclusive = bool(pays and gain > 1e-9 and found.informative)
+    noise = found.assumed, seen, transition, sharpness, levels, fallible
+    return NoiseModel(found.stack, *noise, (low, high), prospect, conclusive)
 
 
 def open_shares(sample: Sample) -> np.ndarray:

@@ -1,20 +1,21 @@
 """Out-of-bag votes of randomised trees."""
 
+from operator import getitem
+
 import numpy as np
 from scipy import sparse
 
 from sklnoise._core.grouping import order_by_code
-from sklnoise._core.threads import map_threads
 from sklnoise._kernels.trees import add_votes, grow_tree, leaf_votes
+from sklnoise._models.learners.bagging import grow_out_of_bag
 from sklnoise._models.learners.training import Training
 
-_TREES_A_ROUND = 4
 _MAX_TREE_ROWS = 20_000
 _TRIED_ROWS, _TRIED_A_CLASS = 500, 20
 
 
 class Forest:
-    """Each round deals the folds to four trees, and a tree votes on the folds it was denied."""
+    """A tree votes on the folds it was denied."""
 
     def __init__(
         self,
@@ -32,12 +33,9 @@ class Forest:
         self.n_classes = targets.shape[1]
         shared_classes = None if training.multilabel else _classes_to_split(targets, rng)
         n_tried = _TRIED_ROWS + _TRIED_A_CLASS * self.n_classes
-        chance = training.weights * min(1.0, 4 / 3 * _MAX_TREE_ROWS / len(X))
 
-        def grow(plan: tuple[np.ndarray, np.random.Generator]) -> tuple[np.ndarray, ...]:
-            denied, rng = plan
+        def grow(in_bag: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
             codes, by_class = shared_classes or _classes_to_split(targets, rng)
-            in_bag = ~denied[training.folds] & (rng.random(len(X), np.float32) < chance)
             rows = by_class[in_bag[by_class]]
             state = rng.integers(2**63, dtype=np.uint64)
             links, cuts = grow_tree(
@@ -46,21 +44,14 @@ class Forest:
             votes = leaf_votes(links, rows, targets.indptr, targets.indices, self.n_classes)
             return links, cuts, *votes
 
-        deals = [rng.permutation(training.n_folds) % _TREES_A_ROUND for _ in range(n_rounds)]
-        denials = [deal == tree for deal in deals for tree in range(_TREES_A_ROUND)]
-        trees = map_threads(grow, zip(denials, rng.spawn(len(denials)), strict=True), n_jobs)
-        self.trees_of_fold = [np.flatnonzero(denied).tolist() for denied in np.transpose(denials)]
-        # joblib stores and loads each array by itself, so a cache wants a few long ones.
-        self.arrays = [np.concatenate(parts) for parts in zip(*trees, strict=True)]
-        ends = np.cumsum([list(map(len, tree)) for tree in trees], axis=0).tolist()
-        self.edges = [[0] * len(self.arrays), *ends]
+        self.trees = grow_out_of_bag(grow, training, n_rounds, _MAX_TREE_ROWS, rng, n_jobs)
 
     def score(self, X: np.ndarray, fold: int) -> list[np.ndarray]:
         totals = np.zeros((len(X), self.n_classes), np.float32)
-        for tree in self.trees_of_fold[fold]:
-            spans = zip(self.arrays, self.edges[tree], self.edges[tree + 1], strict=True)
-            add_votes(totals, X, *(array[start:end] for array, start, end in spans))
-        return [totals / len(self.trees_of_fold[fold])]
+        arrays, starts, trees = self.trees.arrays, self.trees.starts, self.trees.of_fold[fold]
+        for spans in zip(starts[trees].tolist(), starts[trees + 1].tolist(), strict=True):
+            add_votes(totals, X, *map(getitem, arrays, map(slice, *spans)))
+        return [totals / len(trees)]
 
 
 def _classes_to_split(
