@@ -12,4 +12,5 @@ class Exit(IntEnum):
     OUTPUT = 4
     MISSING_PACKAGE = 5
     TOO_NOISY = 6
+    CHANGED_FEATURES = 7
     INTERRUPTED = 130

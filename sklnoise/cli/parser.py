@@ -24,7 +24,8 @@ _EXCLUDED = {
     "annotators": ("reference", "source", "kind", "order", "tags"),
 }
 _EXIT_CODES = """exit codes: 0 done, 2 wrong arguments, 3 the input cannot be used, 4 an output
-cannot be written, 5 a package is missing, 6 more flagged than --fail-above, 130 interrupted"""
+cannot be written, 5 a package is missing, 6 more flagged than --fail-above, 7 --fail-above cannot
+tell because a feature has changed, 130 interrupted"""
 
 
 def parse_arguments(argv: Sequence[str] | None = None) -> argparse.Namespace:

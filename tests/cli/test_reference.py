@@ -41,6 +41,12 @@ def test_the_command_judges_as_check_does_and_gates(run, today):
     run(f"audit {BATCH} --fail-above 0.05", expect=6)
 
 
+def test_the_gate_does_not_pass_a_batch_whose_feature_has_broken(run, today):
+    today.assign(**{FEATURES[0]: today[FEATURES[0]] * 1000 + 5000}).to_csv("today.csv", index=False)
+    assert FEATURES[0] in run(f"audit {BATCH} --fail-above 0.5", expect=7).out
+    run(f"audit {BATCH} --fail-above 0.5 --ignore {FEATURES[0]}")
+
+
 @pytest.mark.parametrize("action", ["relabel", "soft"])
 def test_a_new_label_is_left_alone_and_one_that_the_batch_lacks_is_written(run, today, action):
     given = [kind.replace("cat", "dog") if row == 3 else kind for row, kind in enumerate(TRUE[:30])]

@@ -301,6 +301,7 @@ class LabelCleaner(ProgressMixin, BatchCleaner):
 
     def _settings(self) -> Settings:
         seed = self.random_state
+        drawn = draw_seed(seed)  # which also refuses what is no seed
         if not (seed is None or isinstance(seed, Integral)):  # these keep the cache's key steady
-            seed = draw_seed(seed)
+            seed = drawn
         return Settings(self._doubted(), self.candidates, self.noise_rate, self.max_samples, seed)

@@ -54,8 +54,14 @@ def run(args: Namespace) -> Exit:
         print(*_after_sheet(args) if args.sheet else report.next_step(**resume), sep="\n  ")
         if not args.sheet:
             print("To review in a spreadsheet, add --sheet review.csv to this command.")
-    share = report.noise_mask[job.target.rows].mean()
-    return Exit.TOO_NOISY if args.fail_above is not None and share > args.fail_above else Exit.DONE
+    return Exit.DONE if args.fail_above is None else _gate(report, args.fail_above)
+
+
+def _gate(report: AuditReport, most: float) -> Exit:
+    if report.noise_mask[report.target.rows].mean() > most:
+        return Exit.TOO_NOISY
+    # A changed feature hides the errors that only it could show.
+    return Exit.CHANGED_FEATURES if getattr(report.cleaner, "changed_columns_", ()) else Exit.DONE
 
 
 def _worth_checking(report: AuditReport, top: int | None) -> list[Suspect]:
