@@ -22,7 +22,7 @@ ROWS_A_TRIAL = 100
 PENALTY = 4e-4
 HARM_COST = 15  # of a wrong label more than were given, beside the log of all wrong labels left
 CLEAN_WEIGHT = 0.5  # in the scores, since people mostly clean tables that they doubt
-UNDECIDED = (0,) * 6
+UNDECIDED = (0,) * 4
 
 Weights = dict[str, tuple[float, ...]]
 
@@ -140,7 +140,7 @@ def fit_decision(outcomes: np.ndarray) -> tuple[float, ...]:
     stakes, prospects = outcomes[:, 0] * outcomes[:, 1] / outcomes[:, 0].sum(), outcomes[:, 2:]
 
     def regret(line: np.ndarray) -> float:
-        return 1e-5 * line[1:] @ line[1:] - stakes @ expit(prospects @ line)
+        return 1e-4 * line[1:] @ line[1:] - stakes @ expit(prospects @ line)
 
     return tuple(minimize(regret, [-3, 2, *UNDECIDED[2:]]).x.round(2).tolist())
 

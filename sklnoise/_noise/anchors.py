@@ -58,16 +58,28 @@ def chance_labels(counts: np.ndarray, label_counts: np.ndarray) -> np.ndarray:
     """Mark the labels that may be outcomes which strike rows of any kind, as fraud does.
 
     Such a label turns up among other classes' anchors far more than the other labels do, and it is
-    rare or has no region of its own: even its surest rows bear other labels, and clearly more often
-    than it turns up among theirs.
+    rare or has no region of its own. Or it turns up among most classes, and even its surest rows
+    bear other labels clearly more often than that: no even noise would do both.
     """
-    n_classes, strays = len(counts), counts.sum(axis=0) - counts.diagonal()
-    typical = np.array([np.median(np.delete(strays, code)) for code in range(n_classes)])
+    n_classes, sizes = len(counts), counts.sum(axis=1)
+    strays, rates = (
+        counts.sum(axis=0) - counts.diagonal(),
+        counts / np.maximum(sizes, 1e-9)[:, None],
+    )
+    typical = _median_of_others(np.broadcast_to(strays, counts.shape))
     rare = label_counts < min(RARE_SHARE, 0.5 / n_classes) * label_counts.sum()
-    sizes, errors = counts.sum(axis=1), counts - np.diag(counts.diagonal())
-    outflow = (errors.sum(axis=1) + 1) / (sizes + 2)
-    inflow = (errors**2 / np.maximum(sizes, 1e-9)[:, None]).sum(axis=0) / np.maximum(strays, 1e-9)
-    homeless = (counts.diagonal() < 3) | (outflow > inflow + _IMPURITY)
+    homeless = counts.diagonal() < np.maximum(3, sizes / 2)
+    usual_inflow, inflow = (
+        _median_of_others(rates.T),
+        strays / np.maximum(sizes.sum() - sizes, 1e-9),
+    )
+    outflow = (sizes - counts.diagonal() + 1) / (sizes + 2)
+    impure = (usual_inflow > inflow / 2) & (outflow > inflow + _IMPURITY)
     # Among very many labels, each with few anchors, some collect a few strays by luck.
     luck = max(0, 2 * np.log(n_classes / _FEW_CLASSES))
-    return (strays > _SINGLED_OUT * typical + luck) & (rare | homeless)
+    return (strays > _SINGLED_OUT * typical + luck) & (rare | homeless | impure)
+
+
+def _median_of_others(square: np.ndarray) -> np.ndarray:
+    """Return each row's median, without its diagonal cell."""
+    return np.median(square[~np.eye(len(square), dtype=bool)].reshape(len(square), -1), axis=1)

@@ -120,8 +120,7 @@ def infer(
     wrong *= fallible[sample.codes]
     before, left = np.array([wrong, np.minimum(wrong, 1 - wrong * rivals.max(axis=0))]) @ shares
     gain = np.log((before + FLOOR) / (left + FLOOR))
-    trust = np.log(table.skill), table.coarseness, table.rows
-    prospect = np.array([1, np.arcsinh(levels.presence), gain, *trust])
+    prospect = np.array([1, np.arcsinh(levels.presence), gain, table.rows])
     pays = prospect @ constants["decision"] > 0 or sample.weights @ (wrong > 0.5) <= _HARMLESS
     conclusive = bool(pays and gain > 1e-9 and found.informative)
     noise = found.assumed, seen, transition, sharpness, levels, fallible

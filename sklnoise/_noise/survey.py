@@ -35,6 +35,12 @@ class Statistics(NamedTuple):
     """The share of the labels' entropy that the scores explain."""
     variety: float
     """The entropy of the predicted classes, over that of the labels."""
+    accord: float
+    """How often an opinion favours the predicted class."""
+    gap: float
+    """The lower quartile of the rows' lead over the runner-up, as a share of the top decile."""
+    surprise: float
+    """The mean of -log P(label) where the label is not the predicted one, were there no noise."""
     contradictions: float
     """Log of the number of anchors that carry another label."""
     persistence: float
@@ -92,7 +98,8 @@ def survey(
     n_classes, total = len(label_counts), float(sample.weights.sum())
     discount = min(1, _MAX_EVIDENCE_ROWS / total)
     clean = fit_stack(sample)
-    anchors = Anchors.of(clean.stack.proba(sample.opinions), sample, doubted)
+    if_clean = clean.stack.proba(sample.opinions)
+    anchors = Anchors.of(if_clean, sample, doubted)
     scattered, one_way, confused = fits = _fit_shapes(
         sample, clean.stack, anchors, label_counts, doubted
     )
@@ -124,7 +131,8 @@ def survey(
     plateau, overlap = evidence(_plateau(anchors)), mean(1 - proba.max(axis=0))
     even, noise = (mean((1 - fit.transition.diagonal()) @ proba) for fit in (scattered, confused))
     joint = proba * assumed[:, sample.codes]
-    wrong = 1 - joint[sample.codes, np.arange(len(sample.codes))] / joint.sum(axis=0)
+    given = sample.codes, np.arange(len(sample.codes))
+    wrong, against = 1 - joint[given] / joint.sum(axis=0), anchors.weights * anchors.contradicted
     gain = max(scattered.log_likelihood - clean.log_likelihood, 0)
     statistics = Statistics(
         rows=np.log(np.clip(total, 30, _MAX_EVIDENCE_ROWS)),
@@ -134,6 +142,9 @@ def survey(
         signal=evidence(explained),
         skill=skill,
         variety=min(entropy(anchors.predicted) / entropy(sample.codes), 1.2),
+        accord=3 * mean(_accord(sample.opinions, anchors.predicted)),
+        gap=_gap(sample),
+        surprise=min(against @ -np.log(if_clean[given]) / (against.sum() + 0.5), 8),
         contradictions=np.log1p(errors.sum() * discount),
         persistence=min(persistence(0.75), 1.2),
         deep_persistence=np.log(np.clip(persistence(0.25), 0.002, 1.2)),
@@ -169,6 +180,18 @@ def _fit_shapes(
     one_way = max(map(fit, leaks), key=lambda result: result.log_likelihood)
     scattered = fit(transitions.scattered(counts))
     return [scattered, one_way, fit(transitions.confused(counts), scattered.stack)]
+
+
+def _accord(opinions: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    return (opinions[:, predicted, np.arange(len(predicted))] == opinions.max(axis=1)).mean(axis=0)
+
+
+def _gap(sample: Sample) -> float:
+    runner_up, best = np.partition(sample.opinions.mean(axis=0), -2, axis=0)[-2:]
+    low, high = np.quantile(
+        best - runner_up, [0.25, 0.9], weights=sample.weights, method="inverted_cdf"
+    )
+    return float(low / (high + 1e-3))
 
 
 def _plateau(anchors: Anchors) -> float:

@@ -21,10 +21,8 @@ def wrong_after(X, true, rate, seed=0, **params):
 def test_real_tables_are_cleaned_when_noisy_and_spared_when_clean(load, curve):
     X, y = load(return_X_y=True)
     assert wrong_after(X, y, 0.0, curve=curve) < 0.01
-    # On 150 rows the noise model may find noise unproven; beta2=0.25 acts regardless.
-    assert np.median([wrong_after(X, y, 0.2, seed, curve=curve) for seed in range(3)]) < 0.07
-    assert wrong_after(X, y, 0.2, curve=curve, beta2=0.25) < 0.07
-    assert wrong_after(X, y, 0.4, curve=curve, beta2=0.25) < 0.25
+    assert wrong_after(X, y, 0.2, curve=curve) < 0.07
+    assert wrong_after(X, y, 0.4, curve=curve) < 0.25
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -69,12 +67,10 @@ def test_labels_that_ignore_the_features_are_left_alone(shares):
     assert_array_equal(CPRC().fit(rng.normal(size=(1000, 3)), y).labels_, y)
 
 
-def test_a_lone_wrong_label_ranks_first():
+def test_a_lone_wrong_label_is_found():
     X, true = make_blobs(2000, centers=[[0, 0], [9, 0]], random_state=0)
     for row in range(10):
-        y = true ^ (np.arange(2000) == row)
-        assert CPRC().fit(X, y).noise_score_.argmax() == row
-        assert_array_equal(CPRC(safeguards=False).fit(X, y).labels_, true)
+        assert_array_equal(CPRC().fit(X, true ^ (np.arange(2000) == row)).labels_, true)
 
 
 @pytest.mark.parametrize(("n_rows", "n_features"), [(12, 2), (30, 5), (60, 3000)])

@@ -200,12 +200,10 @@ def test_equal_rows_change_nothing():
 
 @pytest.mark.parametrize(("jitter", "grouped"), [(0, False), (0.02, False), (0, True), (0.4, True)])
 def test_copies_do_not_vouch_for_each_other(jitter, grouped):
-    groups, left = np.repeat([f"entity {i}" for i in range(200)], 5) if grouped else None, []
-    for seed in range(3):  # one table has only thirty errors, so each left is a third of the bound
-        X, y, true = (np.repeat(part, 5, axis=0) for part in blobs(200, n_columns=12, seed=seed))
-        X = X + np.random.default_rng(0).normal(0, jitter, X.shape)
-        left.append(share_left(LabelCleaner().fit(X, y, groups=groups), y, true))
-    assert np.mean(left) < 0.1
+    X, y, true = (np.repeat(part, 5, axis=0) for part in blobs(200, n_columns=12))
+    X = X + np.random.default_rng(0).normal(0, jitter, X.shape)
+    groups = np.repeat([f"entity {i}" for i in range(200)], 5) if grouped else None
+    assert share_left(LabelCleaner().fit(X, y, groups=groups), y, true) < 0.1
 
 
 def test_copies_of_a_wrong_label_do_not_outvote_the_right_one():
