@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sklnoise._core.threads import row_blocks
 from sklnoise._kernels.layers import activate, backpropagate
-from sklnoise._kernels.small_products import LANES, multiply
 
 INPUT_ENERGY = 32.0
 """The mean squared length of an input row for which the first layer is initialised."""
-_SHORT_ROWS, _CACHED_CELLS = 256, 2**18
-"""Beyond either, BLAS is at least as quick as our kernel."""
+_STRIP_COLUMNS = 128
 
 
 class Network:
@@ -48,7 +47,7 @@ class Network:
             X = _multiply(X, coef)
             activate(X, intercept, dropout, dropout_seed or 0)
             self._layer_inputs.append(X)
-        logits = _multiply(X, self.coefs[-1])
+        logits = X @ self.coefs[-1]
         logits += self.intercepts[-1]
         return logits
 
@@ -57,10 +56,14 @@ class Network:
         np.einsum("ij->j", delta, out=self._intercept_gradients[-1])
         for layer in range(len(self.coefs) - 1, 0, -1):
             units = self._layer_inputs[layer]
-            _multiply(units.T, delta, self._coef_gradients[layer])
-            delta = _multiply(delta, self.coefs[layer].T)
+            np.matmul(units.T, delta, out=self._coef_gradients[layer])
+            delta = delta @ self.coefs[layer].T
             backpropagate(delta, units, self.dropout, self._intercept_gradients[layer - 1])
-        _multiply(self._layer_inputs[0].T, delta, self._coef_gradients[0])
+        X = self._layer_inputs[0]
+        if sparse.issparse(X):
+            self._coef_gradients[0][:] = X.T @ delta
+        else:
+            np.matmul(X.T, delta, out=self._coef_gradients[0])
 
 
 def exact_logits(X: Any, coefs: list[np.ndarray], intercepts: list[np.ndarray]) -> np.ndarray:
@@ -75,17 +78,15 @@ def count_parameters(sizes: Sequence[int]) -> int:
     return sum((fan_in + 1) * width for fan_in, width in pairwise(sizes))
 
 
-def _multiply(left: Any, right: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-    """Return left @ right, by whichever way suits their sizes; `left` may be sparse."""
-    if out is None:
-        out = np.empty((left.shape[0], right.shape[1]), np.float32)
-    if sparse.issparse(left):
-        out[:] = left @ right
-    elif right.shape[1] >= LANES and len(left) <= _SHORT_ROWS and right.size <= _CACHED_CELLS:
-        multiply(left, right, out)
-    else:
-        np.matmul(left, right, out=out)
-    return out
+def _multiply(X: Any, coef: np.ndarray) -> np.ndarray:
+    """Return X @ coef, strip by strip: OpenBLAS is slow on a batch that is short and wide."""
+    if sparse.issparse(X) or len(coef) <= _STRIP_COLUMNS:
+        return X @ coef
+    first, *others = row_blocks(len(coef), _STRIP_COLUMNS)
+    product = X[:, first] @ coef[first]
+    for strip in others:
+        product += X[:, strip] @ coef[strip]
+    return product
 
 
 def _layer_views(

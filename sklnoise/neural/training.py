@@ -19,7 +19,7 @@ Objective = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 """Takes a batch's logits, row numbers and weights; returns its loss and leaves the gradient in the
 logits."""
 
-_BLOCK_ROWS = 256
+_BLOCK_ROWS = 512
 _HEAVY = 2.0
 """No visit to a row carries more than this many times the mean weight."""
 _LEAST_VISITS = 128
