@@ -49,8 +49,8 @@ class Trial(NamedTuple):
 
 def class_trials() -> Iterator[Trial]:
     """Yield parts of each table, from 30 to 3,000 rows, with each kind of noise."""
-    groups = _general, _events, _real_light
-    for tables in (*groups, partial(_light, overlapping_table), partial(_light, crisp_table)):
+    light = partial(_light, overlapping_table), partial(_light, crisp_table)
+    for tables in (_general, _events, _real_light, *light, _lone):
         rng, seeds = np.random.default_rng(0), count()
         for name, X, y, weight, noises in tables(rng):
             for noise in noises:
@@ -107,6 +107,11 @@ def _light(draw: Callable, rng: np.random.Generator) -> Iterator[tuple]:
         yield f"{draw.__name__} {150 + number}", *draw(rng), 0.9, ("light",)
 
 
+def _lone(rng: np.random.Generator) -> Iterator[tuple]:
+    for number in range(200):
+        yield f"crisp_table {300 + number}", *crisp_table(rng), 0.9, ("lone",)
+
+
 def _tag_tables(rng: np.random.Generator) -> Iterator[tuple]:
     for number in range(150):
         yield f"tag_table {number}", *tag_table(rng)
@@ -129,6 +134,8 @@ def plant(X: np.ndarray, y: np.ndarray, noise: str, rng: np.random.Generator) ->
         return flip_uniform(y, rng.uniform(0.01, 0.035), random_state=seed)
     if noise == "few":
         return flip_uniform(y, rng.integers(1, 3 + len(y) // 100) / len(y), random_state=seed)
+    if noise == "lone":
+        return flip_uniform(y, 1 / len(y), random_state=seed)
     if noise == "pair":
         leaking = rng.permutation(n_classes)[: 1 if n_classes == 2 else rng.choice([2, n_classes])]
         pairs = {int(code): int((code + 1) % n_classes) for code in leaking}

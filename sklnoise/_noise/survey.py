@@ -16,6 +16,7 @@ _MAX_EVIDENCE_ROWS = 3000
 _PULL_TO_ANCHORS = 3
 _TEMPERING = 0.3  # the shapes were read off the same rows, so their likelihoods overstate
 _N_BINS = 20
+_USUAL_SURPRISE = 2.5
 MIN_SKILL = 0.02
 _MIN_SIGNAL = np.arcsinh(4)
 
@@ -35,12 +36,10 @@ class Statistics(NamedTuple):
     """The share of the labels' entropy that the scores explain."""
     variety: float
     """The entropy of the predicted classes, over that of the labels."""
-    accord: float
-    """How often an opinion favours the predicted class."""
     gap: float
     """The lower quartile of the rows' lead over the runner-up, as a share of the top decile."""
     surprise: float
-    """The mean of -log P(label) where the label is not the predicted one, were there no noise."""
+    """The mean -log P(label) of contradicted rows if there were no noise, beyond overlap's."""
     contradictions: float
     """Log of the number of anchors that carry another label."""
     persistence: float
@@ -133,6 +132,7 @@ def survey(
     joint = proba * assumed[:, sample.codes]
     given = sample.codes, np.arange(len(sample.codes))
     wrong, against = 1 - joint[given] / joint.sum(axis=0), anchors.weights * anchors.contradicted
+    surprise = against @ -np.log(if_clean[given]) / (against.sum() + 0.5)
     gain = max(scattered.log_likelihood - clean.log_likelihood, 0)
     statistics = Statistics(
         rows=np.log(np.clip(total, 30, _MAX_EVIDENCE_ROWS)),
@@ -142,9 +142,8 @@ def survey(
         signal=evidence(explained),
         skill=skill,
         variety=min(entropy(anchors.predicted) / entropy(sample.codes), 1.2),
-        accord=3 * mean(_accord(sample.opinions, anchors.predicted)),
         gap=_gap(sample),
-        surprise=min(against @ -np.log(if_clean[given]) / (against.sum() + 0.5), 8),
+        surprise=np.clip(surprise, _USUAL_SURPRISE, 8) - _USUAL_SURPRISE,
         contradictions=np.log1p(errors.sum() * discount),
         persistence=min(persistence(0.75), 1.2),
         deep_persistence=np.log(np.clip(persistence(0.25), 0.002, 1.2)),
@@ -180,10 +179,6 @@ def _fit_shapes(
     one_way = max(map(fit, leaks), key=lambda result: result.log_likelihood)
     scattered = fit(transitions.scattered(counts))
     return [scattered, one_way, fit(transitions.confused(counts), scattered.stack)]
-
-
-def _accord(opinions: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return (opinions[:, predicted, np.arange(len(predicted))] == opinions.max(axis=1)).mean(axis=0)
 
 
 def _gap(sample: Sample) -> float:
