@@ -24,7 +24,8 @@ _MAX_CELLS_A_SIDE = 6000
 _BLOCK_CELLS = 50_000
 # Among many tags some look noisy by chance, so a model of its own takes a clear case.
 _MAX_OWN_MODELS = 8
-_OVERLAP, _OWN_SIGMAS, _OWN_PRESENCE = 0.25, 2.5, np.log(99)
+_OVERLAP, _OWN_SIGMAS = 0.25, 2.5
+_OWN_ODDS_A_TAG, _MAX_OWN_ODDS = 5, 100
 
 
 class TagSample(NamedTuple):
@@ -154,12 +155,12 @@ def _own_models(rows: TagSample, noise: TagNoise, doubted: np.ndarray) -> dict[i
     unexplained = (rows.present != predicted) * (1 - explained)
     persistent, other = (rows.weights @ (unexplained * half) for half in (sure, ~sure))
     excess = (persistent - _OVERLAP * other) / np.sqrt(persistent + _OVERLAP**2 * other + 1)
-    models = {}
+    models, least_odds = {}, min(_OWN_ODDS_A_TAG * len(excess), _MAX_OWN_ODDS)
     for tag in np.argsort(-excess)[: min((excess > _OWN_SIGMAS).sum(), _MAX_OWN_MODELS)]:
         codes = rows.present[:, tag].astype(np.intp)
         sample = Sample(_two_class(rows.opinions[:, :, tag]), codes, rows.weights, rows.verified)
         model = fit_noise_model(sample, np.bincount(codes, rows.weights, 2), doubted[:, tag]).model
-        if model.conclusive and model.levels.presence > _OWN_PRESENCE:
+        if model.conclusive and model.levels.presence > np.log(least_odds):
             models[int(tag)] = model
     return models
 

@@ -123,8 +123,7 @@ def test_label_cleaner_equals_the_local_fit_when_the_sample_is_the_table():
 @pytest.mark.parametrize("groups", [None, "shop"])
 @pytest.mark.parametrize("target", [["label"], ["high", "low"]])
 def test_label_cleaner_gives_one_result_however_the_table_is_cut(target, groups):
-    low = (TRUE == "low") ^ (TABLE["id"] % 10 == 5)
-    frame = TABLE.assign(high=TABLE["label"] == "high", low=low, shop=TABLE["id"] // 2)
+    frame = TABLE.assign(high=TABLE["label"] == "high", low=TRUE == "low", shop=TABLE["id"] // 2)
     options = {"features": ["x"], "groups": groups, "sample_rows": 300}
     whole = dd.from_pandas(frame, npartitions=1)
     one, several = (
@@ -133,7 +132,7 @@ def test_label_cleaner_gives_one_result_however_the_table_is_cut(target, groups)
     )
     assert_frame_equal(one, several, atol=1e-5)
     assert len(one) > 20
-    assert np.mean(one.index % 10 == np.where(one["column"] == "low", 5, 0)) > 0.9
+    assert WRONG[one.index].mean() > 0.9
 
 
 @pytest.mark.parametrize("n_partitions", [1, 9])
