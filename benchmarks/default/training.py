@@ -22,7 +22,7 @@ ROWS_A_TRIAL = 100
 PENALTY = 4e-4
 HARM_COST = 15  # of a wrong label more than were given, beside the log of all wrong labels left
 CLEAN_WEIGHT = 0.5  # in the scores, since people mostly clean tables that they doubt
-UNDECIDED = (0,) * 4
+UNDECIDED = (0,) * 5
 
 Weights = dict[str, tuple[float, ...]]
 

@@ -18,8 +18,9 @@ MAX_SHARPNESS = 4.0
 MIN_BLUR = 0.003
 FLOOR = 0.002
 """Added to shares of wrong labels before they are compared, since none left is no infinite gain."""
-_HARMLESS = 2
-"""So few changes can do little harm, and need only be likelier right than wrong."""
+_FAIR_SKILL = 0.1
+_HARMLESS = 3
+"""Where so few labels are in doubt, a change need only be likelier right than wrong."""
 
 Constants = Mapping[str, Sequence[float]]
 
@@ -120,8 +121,9 @@ def infer(
     wrong *= fallible[sample.codes]
     before, left = np.array([wrong, np.minimum(wrong, 1 - wrong * rivals.max(axis=0))]) @ shares
     gain = np.log((before + FLOOR) / (left + FLOOR))
-    prospect = np.array([1, np.arcsinh(levels.presence), gain, table.rows])
-    pays = prospect @ constants["decision"] > 0 or sample.weights @ (wrong > 0.5) <= _HARMLESS
+    weakness = np.log(min(table.skill / _FAIR_SKILL, 1))
+    prospect = np.array([1, np.arcsinh(levels.presence), gain, table.rows, weakness])
+    pays = prospect @ constants["decision"] > 0 or sample.weights @ wrong < _HARMLESS
     conclusive = bool(pays and gain > 1e-9 and found.informative)
     noise = found.assumed, seen, transition, sharpness, levels, fallible
     return NoiseModel(found.stack, *noise, (low, high), prospect, conclusive)

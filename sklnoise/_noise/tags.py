@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, ndtri
 from scipy.stats import rankdata
 
 from sklnoise._core.threads import row_blocks
@@ -24,7 +24,7 @@ _MAX_CELLS_A_SIDE = 6000
 _BLOCK_CELLS = 50_000
 # Among many tags some look noisy by chance, so a model of its own takes a clear case.
 _MAX_OWN_MODELS = 8
-_OVERLAP, _OWN_SIGMAS = 0.25, 2.5
+_OVERLAP = 0.25
 _OWN_ODDS_A_TAG, _MAX_OWN_ODDS = 5, 100
 
 
@@ -139,7 +139,8 @@ def survey_cells(rows: TagSample, cells: Sample, value: int) -> Survey:
     shares = np.average(rows.present, axis=0, weights=rows.weights)
     within, pooled = (np.mean(entr(each) + entr(1 - each)) for each in (shares, shares.mean()))
     coarseness = min((1 - within / max(pooled, 1e-9)) / found.statistics.skill, 1)
-    statistics = found.statistics._replace(coarseness=coarseness)
+    # The gap between a cell's two scores mostly tells how rare its tag is.
+    statistics = found.statistics._replace(coarseness=coarseness, gap=0.0)
     # Every tag is rare, so that rarity says nothing of chance outcomes here.
     return found._replace(statistics=statistics, chance=np.zeros(2, dtype=bool))
 
@@ -156,7 +157,8 @@ def _own_models(rows: TagSample, noise: TagNoise, doubted: np.ndarray) -> dict[i
     persistent, other = (rows.weights @ (unexplained * half) for half in (sure, ~sure))
     excess = (persistent - _OVERLAP * other) / np.sqrt(persistent + _OVERLAP**2 * other + 1)
     models, least_odds = {}, min(_OWN_ODDS_A_TAG * len(excess), _MAX_OWN_ODDS)
-    for tag in np.argsort(-excess)[: min((excess > _OWN_SIGMAS).sum(), _MAX_OWN_MODELS)]:
+    n_tried = min((excess > -ndtri(0.5 / least_odds)).sum(), _MAX_OWN_MODELS)
+    for tag in np.argsort(-excess)[:n_tried]:
         codes = rows.present[:, tag].astype(np.intp)
         sample = Sample(_two_class(rows.opinions[:, :, tag]), codes, rows.weights, rows.verified)
         model = fit_noise_model(sample, np.bincount(codes, rows.weights, 2), doubted[:, tag]).model

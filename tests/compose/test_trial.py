@@ -9,7 +9,6 @@ from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import FunctionTransformer
@@ -68,8 +67,8 @@ def test_wrong_labels_do_not_leave_a_forest_timid():
     forest = RandomForestClassifier(30, random_state=0)
     auto = make_pipeline(LabelCleaner(), clone(forest)).fit(X, y)
     flat = make_pipeline(LabelCleaner(trust=choose_trust(auto[0])), forest).fit(X, y)
-    losses = [brier_score_loss(true, pipe.predict_proba(X_TEST)[:, 1]) for pipe in (auto, flat)]
-    assert losses[0] < losses[1]
+    sure, timid = (pipe.predict_proba(X_TEST)[np.arange(3000), 1 * true] for pipe in (auto, flat))
+    assert sure.mean() > max(timid.mean(), 0.95)
 
 
 def tags_after(cleaner, Y):

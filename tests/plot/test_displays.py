@@ -72,6 +72,7 @@ def test_grid(ax):
 
 
 def test_without_matplotlib_the_error_has_the_install_line(cleaner, monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    for module in ("matplotlib", "matplotlib.pyplot"):
+        monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=r"sklnoise\[plot\]"):
         plot.NoiseScoreDisplay.from_estimator(cleaner)

@@ -366,12 +366,16 @@ def test_outcomes_whose_odds_rest_on_a_few_coarse_columns_are_left_alone(seed):
 
 
 def test_a_copy_of_the_label_never_reaches_the_callers_classifier():
-    X, y, _ = blobs()
-    cleaner = LabelCleaner(estimator=LogisticRegression())
+    X, y, true = blobs()
+
+    class Witness(LogisticRegression):
+        def fit(self, X, y):
+            assert np.abs(np.corrcoef(X[:, X.std(axis=0) > 0].T, y)[-1, :-1]).max() < 0.9
+            return super().fit(X, y)
+
     with pytest.warns(match="copy the label"):
-        beside_copy = cleaner.fit(np.column_stack([X, y]), y).noise_mask_
-    assert beside_copy.any()
-    assert_array_equal(beside_copy, cleaner.fit(X, y).noise_mask_)
+        cleaner = LabelCleaner(estimator=Witness()).fit(np.column_stack([X, y]), y)
+    assert share_left(cleaner, y, true) < 0.1
 
 
 def test_many_classes_that_the_features_barely_separate_are_left_alone():

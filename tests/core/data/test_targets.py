@@ -61,7 +61,7 @@ def test_an_empty_separator_makes_each_cell_a_class():
     [
         ({"y": ["a;b", "a", "b"]}, "look like several tags.*tag_separator=';'"),
         ({"y": ["a", "A "]}, "only one class"),
-        ({"y": [None, ""]}, "no labels"),
+        ({"y": [None, ""]}, "No row has a label"),
         ({"y": np.arange(100) % 30 / 7}, "continuous"),
         ({"y": [f"k{row}" for row in range(100)]}, "identifier"),
         ({"a": [0, 1, 2], "b": [0, 1, 1]}, "column 'a' holds '2'"),
