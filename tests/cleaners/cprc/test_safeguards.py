@@ -21,10 +21,9 @@ def wrong_after(X, true, rate, seed=0, **params):
 def test_real_tables_are_cleaned_when_noisy_and_spared_when_clean(load, curve):
     X, y = load(return_X_y=True)
     assert wrong_after(X, y, 0.0, curve=curve) < 0.01
-    # On 150 rows the noise model may find noise unproven; beta2=0.25 acts regardless.
-    assert np.median([wrong_after(X, y, 0.2, seed, curve=curve) for seed in range(3)]) < 0.07
-    assert wrong_after(X, y, 0.2, curve=curve, beta2=0.25) < 0.07
-    assert wrong_after(X, y, 0.4, curve=curve, beta2=0.25) < 0.25
+    # Now and then 150 rows leave noise unproven, and one draw would test only that luck.
+    for rate, bound in ((0.2, 0.07), (0.4, 0.25)):
+        assert np.mean([wrong_after(X, y, rate, seed, curve=curve) for seed in range(20)]) < bound
 
 
 @pytest.mark.parametrize("seed", range(10))
