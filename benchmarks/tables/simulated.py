@@ -107,6 +107,15 @@ def crisp_table(rng: np.random.Generator) -> Drawn:
     return X + 0.2 * rng.normal(size=X.shape), y
 
 
+def even_tag_table(rng: np.random.Generator) -> Drawn:
+    """Draw right tags that are all about as common, from plain down to nearly pure chance."""
+    n_tags, d = rng.choice([2, 4, 8, 16]), rng.choice([5, 15, 40])
+    Y = rng.random((N_ROWS, n_tags)) < rng.uniform(0.08, 0.5) * rng.lognormal(0, 0.1, n_tags)
+    strength = np.exp(rng.uniform(-1, 1.8) + rng.normal(0, 0.2, n_tags))
+    shown = (Y * strength) @ rng.normal(size=(n_tags, d)) / d**0.5
+    return shown + rng.normal(size=shown.shape), Y
+
+
 def tag_table(rng: np.random.Generator) -> Drawn:
     """Draw a matrix of right tags, some common and some rare, some plain and some mostly chance."""
     n_tags, d = rng.choice([4, 6, 12, 25, 50]), rng.choice([8, 20, 50])

@@ -17,6 +17,7 @@ from benchmarks.tables.outcomes import FITTED, KINDS, outcome_tables
 from benchmarks.tables.simulated import (
     chancy_table,
     crisp_table,
+    even_tag_table,
     event_table,
     overlapping_table,
     tag_table,
@@ -122,6 +123,8 @@ def _tag_tables(rng: np.random.Generator) -> Iterator[tuple]:
         Y = np.c_[X[:, chosen], np.eye(y.max() + 1)[y][:, int(y.max() == 1) :]]
         if Y.shape[1] >= 4:
             yield name, np.delete(X, chosen, axis=1), Y
+    for number in range(70):
+        yield f"even_tag_table {number}", *even_tag_table(rng)
 
 
 def plant(X: np.ndarray, y: np.ndarray, noise: str, rng: np.random.Generator) -> np.ndarray:

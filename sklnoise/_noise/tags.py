@@ -22,7 +22,7 @@ from sklnoise._noise.transitions import ROWS_PRESUMED_GENUINE
 
 _MAX_CELLS_A_SIDE = 6000
 _BLOCK_CELLS = 50_000
-# Among many tags some look noisy by chance, so a model of its own takes a clear case.
+# Among many tags some look noisy by chance, so a model of its own takes a clearer case.
 _MAX_OWN_MODELS = 8
 _OVERLAP = 0.25
 _OWN_ODDS_A_TAG, _MAX_OWN_ODDS = 5, 100
@@ -156,7 +156,7 @@ def _own_models(rows: TagSample, noise: TagNoise, doubted: np.ndarray) -> dict[i
     unexplained = (rows.present != predicted) * (1 - explained)
     persistent, other = (rows.weights @ (unexplained * half) for half in (sure, ~sure))
     excess = (persistent - _OVERLAP * other) / np.sqrt(persistent + _OVERLAP**2 * other + 1)
-    models, least_odds = {}, min(_OWN_ODDS_A_TAG * len(excess), _MAX_OWN_ODDS)
+    models, least_odds = {}, min(_OWN_ODDS_A_TAG * (len(excess) - 1), _MAX_OWN_ODDS)
     n_tried = min((excess > -ndtri(0.5 / least_odds)).sum(), _MAX_OWN_MODELS)
     for tag in np.argsort(-excess)[:n_tried]:
         codes = rows.present[:, tag].astype(np.intp)

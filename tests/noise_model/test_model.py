@@ -55,10 +55,32 @@ def test_scores_are_not_flattened_where_no_label_is_changed():
     assert 0.08 < cleaner.noise_rate_ < 0.3
 
 
-def test_one_plain_error_is_fixed():
-    X, true = gaussians(2000, 2, 20)
-    y = np.r_[1 - true[0], true[1:]]
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("row", range(4))
+def test_one_plain_error_is_fixed(n_classes, row):
+    X, true = gaussians(2000, n_classes, 20)
+    y = (true + (np.arange(2000) == row)) % n_classes
     assert (LabelCleaner().fit(X, y).labels_ == true).all()
+
+
+def test_a_marginal_suspect_among_many_doubts_is_no_finding():
+    X = np.random.default_rng(0).normal(size=(600, 5))
+    y = X[:, 0] + 2 * np.sin(6 * X[:, 1] * X[:, 2]) > 0  # a rule that the learners miss
+    assert not LabelCleaner().fit(X, y).conclusive_
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ([[900, 90], [20, 40]], [1]),  # an event: a tenth of the others, and unsure at its surest
+        ([[900, 90], [6, 60]], []),  # even noise
+        ([[800, 190], [0, 60]], []),  # a leak one way
+        ([[400, 100, 0, 0], [20, 40, 0, 0], [0, 0, 99, 1], [1, 0, 0, 99]], []),  # one confusion
+    ],
+)
+def test_a_common_label_is_a_chance_outcome_only_if_noise_cannot_explain_it(counts, expected):
+    counts = np.array(counts, float)
+    assert np.flatnonzero(chance_labels(counts, 2 * counts.sum(axis=0))).tolist() == expected
 
 
 def test_a_confusion_is_named_only_if_there_is_one():

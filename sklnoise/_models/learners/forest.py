@@ -1,7 +1,5 @@
 """Out-of-bag votes of randomised trees."""
 
-from operator import getitem
-
 import numpy as np
 from scipy import sparse
 
@@ -49,8 +47,9 @@ class Forest:
     def score(self, X: np.ndarray, fold: int) -> list[np.ndarray]:
         totals = np.zeros((len(X), self.n_classes), np.float32)
         arrays, starts, trees = self.trees.arrays, self.trees.starts, self.trees.of_fold[fold]
-        for spans in zip(starts[trees].tolist(), starts[trees + 1].tolist(), strict=True):
-            add_votes(totals, X, *map(getitem, arrays, map(slice, *spans)))
+        for first, last in zip(starts[trees].tolist(), starts[trees + 1].tolist(), strict=True):
+            spans = zip(arrays, first, last, strict=True)
+            add_votes(totals, X, *(array[start:end] for array, start, end in spans))
         return [totals / len(trees)]
 
 

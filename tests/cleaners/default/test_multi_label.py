@@ -52,6 +52,15 @@ def test_one_noisy_tag_among_clean_ones_is_fixed():
     assert share_left(LabelCleaner().fit(X, Y).labels_, Y, true) < 0.3
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_noisy_tag_of_two_is_fixed_in_a_short_table(seed):
+    rng = np.random.default_rng(seed)
+    true = np.eye(2, dtype=int)[rng.integers(2, size=300)]
+    Y = true ^ np.c_[rng.random(300) < 0.1, np.zeros(300, bool)]
+    X = 6 * true[:, :1] + rng.uniform(-1, 1, (300, 1))
+    assert share_left(LabelCleaner().fit(X, Y).labels_, Y, true) < 0.1
+
+
 def test_candidates_are_only_removed_and_never_a_rows_last():
     X, Y, _ = tagged()
     labels = LabelCleaner(candidates=True).fit(X, Y).labels_
