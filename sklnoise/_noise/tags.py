@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, ndtri
+from scipy.special import entr
 from scipy.stats import rankdata
 
 from sklnoise._core.threads import row_blocks
@@ -25,7 +25,8 @@ _BLOCK_CELLS = 50_000
 # Among many tags some look noisy by chance, so a model of its own takes a clearer case.
 _MAX_OWN_MODELS = 8
 _OVERLAP = 0.25
-_OWN_ODDS_A_TAG, _MAX_OWN_ODDS = 5, 100
+_SIGMAS_A_TAG, _MAX_SIGMAS = 0.5, 2.5
+_ODDS_A_TAG, _MAX_ODDS = 5, 100
 
 
 class TagSample(NamedTuple):
@@ -156,9 +157,10 @@ def _own_models(rows: TagSample, noise: TagNoise, doubted: np.ndarray) -> dict[i
     unexplained = (rows.present != predicted) * (1 - explained)
     persistent, other = (rows.weights @ (unexplained * half) for half in (sure, ~sure))
     excess = (persistent - _OVERLAP * other) / np.sqrt(persistent + _OVERLAP**2 * other + 1)
-    models, least_odds = {}, min(_OWN_ODDS_A_TAG * (len(excess) - 1), _MAX_OWN_ODDS)
-    n_tried = min((excess > -ndtri(0.5 / least_odds)).sum(), _MAX_OWN_MODELS)
-    for tag in np.argsort(-excess)[:n_tried]:
+    models, n_others = {}, len(excess) - 1
+    least_odds = min(_ODDS_A_TAG * n_others, _MAX_ODDS)
+    n_tried = (excess > min(_SIGMAS_A_TAG * n_others, _MAX_SIGMAS)).sum()
+    for tag in np.argsort(-excess)[: min(n_tried, _MAX_OWN_MODELS)]:
         codes = rows.present[:, tag].astype(np.intp)
         sample = Sample(_two_class(rows.opinions[:, :, tag]), codes, rows.weights, rows.verified)
         model = fit_noise_model(sample, np.bincount(codes, rows.weights, 2), doubted[:, tag]).model
