@@ -8,6 +8,7 @@ from scipy.special import entr
 from sklnoise._core.data import Answers, Result, Rows
 from sklnoise._core.data.annotations import Annotations
 from sklnoise._core.data.classes import Classes
+from sklnoise._noise.decisions import label_transitions
 from sklnoise._noise.sources.model import Fit, fit_votes, posterior, sureness
 from sklnoise._noise.sources.prior import Prior
 from sklnoise._noise.survey import MIN_SKILL
@@ -46,7 +47,7 @@ def find_consensus(
         weights *= rows.weights
         result = held_out(labels, weights)
         assert result.held_out is not None
-        if _skill(result.held_out, labels.codes, weights) < MIN_SKILL:
+        if _skill(result, labels.codes, weights) < MIN_SKILL:
             break
         predicted = np.full((len(labels.codes), n_classes), 1 / len(labels.codes), np.float32)
         predicted[:, labels.names] = result.held_out
@@ -68,7 +69,10 @@ def _lesson(target: Annotations, fit: Fit, answers: Answers) -> tuple[Classes, n
     return Classes(codes, used, target.rows, target.n_rows, np.full(len(used), -1)), sureness(proba)
 
 
-def _skill(proba: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> float:
-    """Return the share of the labels' entropy that the probabilities explain."""
+def _skill(result: Result, codes: np.ndarray, weights: np.ndarray) -> float:
+    """Return the share of the labels' entropy that the held-out probabilities explain."""
+    assert result.proba is not None and result.held_out is not None
+    # They are of the true class: the surer they are, the worse they would foretell noisy labels.
+    proba = result.held_out @ label_transitions(result.proba, codes, weights)
     loss = -np.average(np.log(proba[np.arange(len(codes)), codes] + 1e-3), weights=weights)
     return float(1 - loss / max(entr(np.bincount(codes, weights) / weights.sum()).sum(), 1e-9))

@@ -200,3 +200,12 @@ def test_unanswered_rows_are_left_out_without_features_and_cannot_hold_all_the_w
     assert ConsensusCleaner().fit_resample(None, answers)[1].index.tolist() == list(range(5, 100))
     with pytest.raises(InputError, match="has a label has weight zero"):
         ConsensusCleaner().fit(X, answers, sample_weight=np.arange(100) < 5)
+
+
+def test_features_still_help_where_nearly_half_of_the_lone_answers_are_wrong():
+    rng = np.random.default_rng(0)
+    true, who = rng.integers(10, size=(2, 700))
+    given = np.where(rng.random(700) < 0.5, rng.integers(10, size=700), true)
+    answers = np.where(np.eye(10)[who], given[:, None], np.nan)
+    X = 3 * np.eye(10)[true] + rng.normal(size=(700, 10))
+    assert np.mean(ConsensusCleaner().fit(X, answers).labels_ != true) < 0.2
