@@ -79,8 +79,13 @@ class Ensemble:
         """Return (n_rows, n_classes) opinions from models that never saw the block's fold."""
         X = self.standardiser.transform(features.numbers[block.rows])
         opinions = self._built_in_opinions(features, block, X)
+        built_in = opinions.copy()
         for user_model in self.user_models:
-            opinions += user_model.score(features, block.rows, block.fold)
+            opinion = user_model.score(features, block.rows, block.fold)
+            if features.misleading is not None and user_model.reads_raw_cells:
+                abstains = features.misleading[block.rows, None]
+                opinion = np.where(abstains, np.mean(built_in, axis=0), opinion)
+            opinions.append(opinion)
         if self.own_labels is None:
             return opinions
         return self.own_labels.apply(opinions, features, block.rows, block.fold)

@@ -44,7 +44,7 @@ class TagPosterior(NamedTuple):
     held_out: np.ndarray
     """P(the tag is truly present), without sight of the cell."""
     expected: np.ndarray
-    """The chance of the cell's given value."""
+    """The chance that the tag is given."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class TagNoise:
             one = model.posterior(_two_class(opinions[:, :, tag]), present[:, tag].astype(np.intp))
             wrong[:, tag], held_out[:, tag] = one.wrong, one.held_out[1]
             chance[:, tag] = one.expected[1]
-        return TagPosterior(wrong, held_out, np.where(present, chance, 1 - chance))
+        return TagPosterior(wrong, held_out, chance)
 
 
 def fit_tag_noise(

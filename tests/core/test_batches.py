@@ -7,6 +7,9 @@ import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from sklnoise import InputError, LabelCleaner, RegressionCleaner
 from sklnoise._core.batches import ReferenceCleaner
@@ -70,6 +73,7 @@ def test_a_new_label_is_reported_and_left_alone(n_new):
         (lambda weight: weight * 2.2, "other units (about 2.2"),
         (lambda weight: weight / 1000, "times smaller"),
         (lambda weight: weight - 9, "shifted"),
+        (lambda weight: np.roll(weight, 1), "no longer goes with the rest of its row"),
         (lambda weight: weight * np.nan, "missing or unreadable in 100%"),
         (lambda weight: weight.where(weight.index % 2 == 0), "missing or unreadable in 50%"),
     ],
@@ -96,6 +100,58 @@ def test_neither_chance_nor_another_mix_of_labels_is_a_change(seed):
     X, y, _ = pets([12, 60, 3000][seed % 3], seed + 1)
     kept = (y == "dog") | (seed % 2 == 0)
     assert fitted().check(X[kept], y[kept]).changed_columns == {}
+
+
+@pytest.mark.parametrize("fault", ["swapped", "coin", "in name only", "out of step"])
+def test_wrong_labels_are_not_blamed_on_a_column(fault):
+    X, _, true = pets(600, 1)
+    rng, other = np.random.default_rng(0), pd.Series(true).replace({"cat": "dog", "dog": "cat"})
+    if fault == "in name only":
+        X, true, other = X[true == "cat"], true[true == "cat"], "dog"
+    share = {"coin": 0.5, "in name only": 0.2}.get(fault, 1)
+    y = np.where(rng.random(len(true)) < share, other, true)
+    y = np.roll(true, 1) if fault == "out of step" else y
+    batch = fitted().check(X, y)
+    assert not batch.changed_columns
+    assert (batch.labels != true).sum() < (y != true).sum() / 3
+
+
+def outcomes(n, seed):
+    """Right labels, of which the rare one is mostly chance."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 4))
+    return X, (X[:, 0] + rng.logistic(size=n) > 2).astype(int)
+
+
+@pytest.mark.parametrize("share_of_common", [0, 0.15, 0.5])
+def test_a_batch_rich_in_a_rare_outcome_is_left_alone(share_of_common):
+    X, y = outcomes(3000, 1)
+    kept = (y == 1) | (np.random.default_rng(0).random(3000) < share_of_common)
+    assert not LabelCleaner().fit(*outcomes(1500, 0)).check(X[kept], y[kept]).noise_mask.any()
+
+
+def test_a_batch_with_more_or_fewer_tags_is_left_alone():
+    rng = np.random.default_rng(0)
+    Y = (rng.random((3000, 5)) < 0.25).astype(int)
+    X = Y + rng.normal(size=Y.shape)
+    cleaner, X, Y = LabelCleaner().fit(X[:1000], Y[:1000]), X[1000:], Y[1000:]
+    for kept in Y[:, 0] == 1, Y.sum(axis=1) > 2, Y.sum(axis=1) == 0:
+        assert not cleaner.check(X[kept], Y[kept]).noise_mask.any()
+
+
+def test_the_callers_model_has_no_say_on_a_broken_cell():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 20, (1500, 2))
+    true = np.floor(X[:, 0] * 10).astype(int) % 2  # too fine for the built-in models
+    y = np.where(rng.random(1500) < 0.1, 1 - true, true)
+    stripes = FunctionTransformer(lambda X: np.floor(X[:, :1] * 10) % 2)
+    cleaner = LabelCleaner(estimator=make_pipeline(stripes, LogisticRegression()))
+    cleaner.fit(X[:1000], y[:1000])
+    X, y, true = X[1000:], y[1000:], true[1000:]
+    X[:100, 0] += 1000.1
+    batch = cleaner.check(X, y, adapt=False)
+    assert not batch.noise_mask[:100].any()
+    assert_array_equal(batch.labels[100:], true[100:])
 
 
 def test_a_stored_cleaner_checks_alike_and_holds_no_raw_table():
@@ -151,7 +207,7 @@ def test_a_date_that_moves_on_is_no_change_but_one_that_is_gone_is():
         cleaner.check(X[600:].assign(seen=pd.NaT), y[600:])
 
 
-def test_blank_text_is_a_missing_cell():
+def test_text_that_is_blank_or_another_rows_condemns_no_label():
     rng = np.random.default_rng(0)
     true = rng.choice(3, 1200, p=[0.6, 0.25, 0.15])
     notes = [" ".join(f"w{word}" for word in rng.integers(40, size=6) + 30 * c) for c in true]
@@ -161,6 +217,8 @@ def test_blank_text_is_a_missing_cell():
     assert cleaner.check(X.assign(note=X["note"][45:]), true).noise_mask.sum() <= 1
     with pytest.warns(UserWarning, match="'note' is missing or unreadable in 100%"):
         cleaner.check(X.assign(note=None), true)
+    with pytest.warns(UserWarning, match="'note' no longer goes with"):
+        assert cleaner.check(X.assign(note=np.roll(X["note"], 1)), true).noise_mask.sum() <= 1
 
 
 @pytest.mark.parametrize("fitted_as", [np.array, sparse.csr_array])
@@ -171,6 +229,18 @@ def test_a_narrow_sparse_matrix_is_examined_too(fitted_as):
     with pytest.warns(UserWarning, match="0 seems to be in other units"):
         batch = cleaner.check(sparse.csr_array(X[600:] * [2.2, 1, 1]), true[600:])
     assert batch.noise_mask.sum() <= 2
+
+
+def test_the_filled_columns_of_a_wide_sparse_matrix_are_examined():
+    X, y, true = pets(900, 0)
+    words = sparse.random_array((900, 2000), density=0.0005, rng=0)
+    X = sparse.hstack([words, X.drop(columns="coat").to_numpy() - [13, 2, 7]], "csr")
+    cleaner, broken = LabelCleaner().fit(X[:600], y[:600]), X[600:].tolil()
+    broken[:, 2000] = broken[:, 2000].toarray() + 12
+    with pytest.warns(UserWarning, match="2000 "):
+        batch = cleaner.check(broken.tocsr(), y[600:])
+    assert batch.noise_mask[(y == true)[600:]].sum() <= 2
+    assert batch.noise_mask[((y == "owl") != (true == "owl"))[600:]].mean() > 0.5
 
 
 def test_text_among_the_numbers_of_a_batch_is_read_as_in_a_frame():

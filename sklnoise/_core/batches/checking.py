@@ -48,8 +48,9 @@ class BatchCleaner(BaseCleaner):
     def check(self, X: Any, y: Any, *, adapt: bool = True) -> Bunch:
         """Judge a new labelled batch with the fitted models.
 
-        A label that the fit never saw is left alone. Where features have shifted, gone missing or
-        changed units, a label is flagged only if the others show it wrong. Both give a warning.
+        A label that the fit never saw is left alone. Where features have shifted, gone missing,
+        changed units or been joined to the wrong rows, a label is flagged only if the others show
+        it wrong. Both give a warning.
 
         Parameters
         ----------
@@ -129,9 +130,8 @@ class BatchCleaner(BaseCleaner):
         drift = self._profile.compare(features, known.codes, as_a_whole=adapt)
         if drift is None:
             return Checked(_padded(result, rows, batch), notes, {})
-        for numbers in self._profile.stand_ins(known.codes, drift):
-            other = self._judge_batch(features._replace(numbers=numbers), known, adapt)
-            result = _milder(result, other, known.codes)
+        for mended in self._profile.stand_ins(features, known.codes, drift):
+            result = _milder(result, self._judge_batch(mended, known, adapt), known.codes)
         return Checked(_padded(result, rows, batch), notes + drift.notes(), drift.columns)
 
 

@@ -31,6 +31,8 @@ class Features(NamedTuple):
     """None if X is not features but distances or probabilities."""
     strings: Strings | None = None
     """The levels and free text of a table that has any."""
+    misleading: np.ndarray | None = None
+    """True for the rows in which `given` has a broken cell, that `numbers` has a stand-in for."""
 
     @property
     def ignored_columns(self) -> dict[Any, str]:

@@ -43,6 +43,15 @@ class Strings(NamedTuple):
         """Give each encoded column the marks of the text column that it came from, if any."""
         return marks[..., self.origins] & (self.origins >= 0)
 
+    def without(self, marks: np.ndarray) -> Self:
+        """Blank each cell of which an encoded column is marked."""
+        sources = self.origins[:, None] == np.arange(self.keys.shape[1])
+        gone = marks.astype(np.float32) @ sources > 0
+        is_free = np.arange(gone.shape[1]) >= gone.shape[1] - self.texts.shape[1]
+        return self._replace(
+            keys=self.keys * ~gone, texts=np.where(gone[:, is_free], "", self.texts)
+        )
+
     def categories(self) -> np.ndarray:
         """Return `origins` for the indicators of a category's levels, and -1 for other columns."""
         return np.where(self.origins < self.keys.shape[1] - self.texts.shape[1], self.origins, -1)

@@ -62,14 +62,18 @@ class UserClassifier:
                 self._fit(fresh, features, rows[own], training.targets[own], weights)
             )
 
-    def score(self, features: Features, rows: np.ndarray, fold: int) -> list[np.ndarray]:
+    @property
+    def reads_raw_cells(self) -> bool:
+        return not all(encoded for _, encoded, _ in self.models)
+
+    def score(self, features: Features, rows: np.ndarray, fold: int) -> np.ndarray:
         model, encoded, columns = self.models[fold % _N_MODELS]
         X = self._inputs(features, rows, encoded)
         if self.names is None:
-            return [_tag_proba(model, X).astype(np.float32)]
+            return _tag_proba(model, X).astype(np.float32)
         scores = np.zeros((len(rows), len(self.names)), np.float32)
         scores[:, columns] = _class_proba(model, X)
-        return [scores]
+        return scores
 
     def _fit(
         self, model: Any, features: Features, rows: np.ndarray, targets: np.ndarray, weights: Any

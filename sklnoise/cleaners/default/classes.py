@@ -15,7 +15,7 @@ from sklnoise._models.learners.built_in import N_LEARNERS
 from sklnoise._models.preparation import Knowledge, prepare
 from sklnoise._models.repeats import Repeats
 from sklnoise._models.stack import Sample, sample_size
-from sklnoise._noise.batches import extra_label_errors
+from sklnoise._noise.batches import Baseline, extra_label_errors
 from sklnoise._noise.decisions import decide_labels, summarise_labels
 from sklnoise._noise.fitting import fit_noise_model
 from sklnoise._noise.model import NoiseModel, Posterior
@@ -70,6 +70,7 @@ class ClassModel:
     noise: NoiseModel
     uses_repeats: bool
     doubted: np.ndarray
+    baseline: Baseline
 
     def check(
         self, features: Features, given: np.ndarray, adapt: bool, n_jobs: int | None
@@ -83,7 +84,7 @@ class ClassModel:
         expected = np.empty_like(posteriors.proba) if adapt else None
         _judge_rows(scorer, self.noise, rows, posteriors, n_jobs, expected)
         noisier = expected is not None and extra_label_errors(
-            posteriors.proba, posteriors.wrong, expected, given, self.doubted
+            posteriors.proba, posteriors.wrong, expected, given, self.doubted, self.baseline
         )
         return replace(posteriors.undecided(given), conclusive=self.noise.conclusive or noisier)
 
@@ -108,20 +109,29 @@ def fit_classes(
             features, labels, knowledge, settings.max_samples, settings.seed, n_jobs, advance
         )
         order, coarseness = scorer.rank.argsort(), scorer.ensemble.coarseness
-        stated, single_model = settings.noise_rate, knowledge.precomputed
         fit = fit_noise_model(
-            sample, label_counts, doubted[order], coarseness, stated, single_model
+            sample,
+            label_counts,
+            doubted[order],
+            coarseness,
+            settings.noise_rate,
+            knowledge.precomputed,
         )
         noise = fit.model
         advance()
 
         n_rows = len(labels.codes)
         posteriors = Posteriors.empty(n_rows, len(labels.names))
-        _record(posteriors, rows, scorer.rank, noise.posterior(sample.opinions, sample.codes))
+        judged = noise.posterior(sample.opinions, sample.codes)
+        _record(posteriors, rows, scorer.rank, judged)
         _judge_rows(scorer, noise, np.delete(np.arange(n_rows), rows), posteriors, n_jobs)
+        if uses_repeats := scorer.repeats is not None:  # a new row has no copies to consult
+            sample.opinions[-1] = 1 / len(order)
+            judged = noise.posterior(sample.opinions, sample.codes)
         advance()
 
-    model = ClassModel(scorer.ensemble, scorer.rank, noise, scorer.repeats is not None, doubted)
+    baseline = Baseline.of(judged.expected[scorer.rank].T)
+    model = ClassModel(scorer.ensemble, scorer.rank, noise, uses_repeats, doubted, baseline)
     result, names = posteriors.undecided(labels.codes), labels.names[order].tolist()
     return model, fit.conclude(result, knowledge.verified, knowledge.weights, names)
 

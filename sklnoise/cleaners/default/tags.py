@@ -13,7 +13,7 @@ from sklnoise._models.ensemble import Block, Ensemble, GivenProbabilities, block
 from sklnoise._models.preparation import Knowledge, prepare
 from sklnoise._models.repeats import Repeats
 from sklnoise._models.tag_scores import TagContext
-from sklnoise._noise.batches import extra_tag_errors
+from sklnoise._noise.batches import Baseline, extra_tag_errors
 from sklnoise._noise.decisions import decide_tags, summarise_tags
 from sklnoise._noise.tags import TagNoise, TagPosterior, TagSample, fit_tag_noise
 from sklnoise.cleaners.default.settings import Settings
@@ -66,6 +66,7 @@ class TagModel:
     doubted: np.ndarray
     """Of shape (2, n_tags): whether an absent tag, and a present one, may be wrong."""
     candidates: bool
+    baseline: Baseline
 
     def check(
         self, features: Features, present: np.ndarray, adapt: bool, n_jobs: int | None
@@ -76,7 +77,9 @@ class TagModel:
         folds = self.ensemble.folds_of(features, n_jobs)
         scorer = TagScorer(self.ensemble, self.context, features, present, folds, alone)
         scorer.judge(self.noise, rows, out, n_jobs)
-        noisier = adapt and extra_tag_errors(out.wrong, out.expected, present, self.doubted)
+        noisier = adapt and extra_tag_errors(
+            out.wrong, out.expected, present, self.doubted, self.baseline
+        )
         return _undecided(present, out, self.noise.conclusive.any() or noisier)
 
     def decide(self, result: Result, present: np.ndarray, threshold: float) -> Result:
@@ -114,9 +117,13 @@ def fit_tags(
     out.wrong[knowledge.verified] = 0
     advance()
 
-    uses_repeats = scorer.repeats is not None
+    seen, uses_repeats = out, scorer.repeats is not None
+    if uses_repeats:  # a new row has no copies to consult
+        alone = replace(scorer, repeats=Repeats.alone(*present.shape))
+        alone.judge(noise, rows, seen := _empty(present.shape), n_jobs)
+    baseline = Baseline.of(seen.expected[rows])
     model = TagModel(
-        scorer.ensemble, scorer.context, noise, uses_repeats, doubted, settings.candidates
+        scorer.ensemble, scorer.context, noise, uses_repeats, doubted, settings.candidates, baseline
     )
     open_share = np.average(~knowledge.verified, weights=knowledge.weights)
     low, high = np.multiply(noise.interval, open_share)
