@@ -2,11 +2,6 @@
 
 A batch may be far noisier than that table, above all if the table was clean. It may also have
 another mix of classes, which is no error: the mix is fitted both with extra errors and without.
-
-References
-----------
-Saerens, Latinne and Decaestecker (2002). Adjusting the outputs of a classifier to new a priori
-probabilities: a simple procedure. Neural Computation 14(1).
 """
 
 from typing import NamedTuple, Self
@@ -15,9 +10,10 @@ import numpy as np
 
 _LEAST_EVIDENCE = 5.0
 """A log-likelihood ratio, chosen on the tables of benchmarks/tables/training.py and outcomes.py."""
-_MIN_SHARE = 0.03  # less than this may only mean that the fitted models are a little too sure
+_EVIDENCE_A_LABEL = 1.0
+"""Less will do where only a label or two are at stake."""
 _MAX_RATE = 0.5
-_FLOOR = 1e-4
+_FLOOR = 1e-6
 _MAX_CELLS = 60_000
 _MIN_ROWS = 500
 _N_STEPS = 10
@@ -52,12 +48,10 @@ def extra_label_errors(
     inflow = doubted[:, None] / (len(doubted) - 1)
     rivals = _extra_errors(ratios[:, :, None], codes[:, None], inflow, baseline.n_rows)[:, :, 0]
     extra = rivals.sum(axis=1)
-    if extra.mean() < _MIN_SHARE:
-        return False
     proba *= 1 - extra[:, None]
     proba += rivals
     wrong += extra * (1 - wrong)
-    return True
+    return bool(extra.any())
 
 
 def extra_tag_errors(
@@ -76,9 +70,8 @@ def extra_tag_errors(
     ratios, found = np.stack([(1 - chance) / (1 - shares), chance / shares], axis=1), False
     for kind in np.eye(2)[:, :, None]:  # missing tags, and then false ones
         extra = _extra_errors(ratios, present, kind * doubted, baseline.n_rows).sum(axis=1)
-        if extra.sum() > _MIN_SHARE * present.sum():
-            wrong += extra * (1 - wrong)
-            found = True
+        wrong += extra * (1 - wrong)
+        found |= bool(extra.any())
     return found
 
 
@@ -112,7 +105,7 @@ def _extra_errors(
     evidence = np.log(likelihood / without).sum() * n_fitted / (n_fitted + len(without))
     errors = (posterior * ~is_given[rows]).sum(axis=1)
     stand_out = np.square(errors).sum() > errors.sum() / 2  # a wrong label's mean score
-    if evidence < _LEAST_EVIDENCE or not stand_out:
+    if evidence < min(_LEAST_EVIDENCE, _EVIDENCE_A_LABEL * errors.sum()) or not stand_out:
         return np.zeros(ratios.shape)
     posterior = joint(slice(None), mix, rate)
     return posterior * ~is_given / posterior.sum(axis=1, keepdims=True)

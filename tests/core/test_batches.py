@@ -116,6 +116,13 @@ def test_wrong_labels_are_not_blamed_on_a_column(fault):
     assert (batch.labels != true).sum() < (y != true).sum() / 3
 
 
+def test_a_clean_table_finds_a_few_plain_errors_in_a_long_batch():
+    X, y, true = pets(1000, 1, wrong_share=0.01)
+    batch = LabelCleaner().fit(*pets(600, 0, wrong_share=0)[:2]).check(X, y)
+    assert (y != true).sum() >= 5
+    assert (batch.labels != true).sum() <= 1
+
+
 def outcomes(n, seed):
     """Right labels, of which the rare one is mostly chance."""
     rng = np.random.default_rng(seed)
