@@ -62,17 +62,12 @@ def chance_labels(counts: np.ndarray, label_counts: np.ndarray) -> np.ndarray:
     bear other labels clearly more often than that: no even noise would do both.
     """
     n_classes, sizes = len(counts), counts.sum(axis=1)
-    strays, rates = (
-        counts.sum(axis=0) - counts.diagonal(),
-        counts / np.maximum(sizes, 1e-9)[:, None],
-    )
+    strays = counts.sum(axis=0) - counts.diagonal()
     typical = _median_of_others(np.broadcast_to(strays, counts.shape))
     rare = label_counts < min(RARE_SHARE, 0.5 / n_classes) * label_counts.sum()
     homeless = counts.diagonal() < np.maximum(3, sizes / 2)
-    usual_inflow, inflow = (
-        _median_of_others(rates.T),
-        strays / np.maximum(sizes.sum() - sizes, 1e-9),
-    )
+    inflow = strays / np.maximum(sizes.sum() - sizes, 1e-9)
+    usual_inflow = _median_of_others(counts.T / np.maximum(sizes, 1e-9))
     outflow = (sizes - counts.diagonal() + 1) / (sizes + 2)
     impure = (usual_inflow > inflow / 2) & (outflow > inflow + _IMPURITY)
     # Among very many labels, each with few anchors, some collect a few strays by luck.

@@ -115,8 +115,6 @@ def infer(
     errors = shares * wrong
     low *= 1 - errors @ found.chance[sample.codes] / max(errors.sum(), 1e-300)
     table, fallible = found.statistics, np.where(found.chance, 0.5, 1)
-    n_errors = np.expm1(table.contradictions)
-    seen = n_errors / (n_errors + 0.5)
 
     wrong *= fallible[sample.codes]
     before, left = np.array([wrong, np.minimum(wrong, 1 - wrong * rivals.max(axis=0))]) @ shares
@@ -124,9 +122,19 @@ def infer(
     weakness = np.log(min(table.skill / _FAIR_SKILL, 1))
     prospect = np.array([1, np.arcsinh(levels.presence), gain, table.rows, weakness])
     pays = prospect @ constants["decision"] > 0 or sample.weights @ wrong < _HARMLESS
-    conclusive = bool(pays and gain > 1e-9 and found.informative)
-    noise = found.assumed, seen, transition, sharpness, levels, fallible
-    return NoiseModel(found.stack, *noise, (low, high), prospect, conclusive)
+    n_errors = np.expm1(table.contradictions)
+    return NoiseModel(
+        stack=found.stack,
+        assumed=found.assumed,
+        seen=n_errors / (n_errors + 0.5),
+        transition=transition,
+        sharpness=sharpness,
+        levels=levels,
+        fallible=fallible,
+        interval=(low, high),
+        prospect=prospect,
+        conclusive=bool(pays and gain > 1e-9 and found.informative),
+    )
 
 
 def open_shares(sample: Sample) -> np.ndarray:

@@ -141,5 +141,5 @@ def _judge(cleaner: Any, estimate: Estimate, flagged_scores: np.ndarray) -> str:
 
 
 def _changed_columns(cleaner: Any) -> str:
-    names = list(map(repr, getattr(cleaner, "changed_columns_", ())))
+    names = list(map(repr, cleaner.result_.changed_columns))
     return f"the column{'s' * (len(names) > 1)} {listed(names)}" if names else ""

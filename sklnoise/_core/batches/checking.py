@@ -3,7 +3,7 @@
 import warnings
 from abc import abstractmethod
 from dataclasses import fields, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -24,14 +24,6 @@ from sklnoise._core.errors import InputError, checking_input
 from sklnoise._core.labels import require_target
 from sklnoise._core.names import find_column, matching, suggest
 from sklnoise._core.wording import listed
-
-
-class Checked(NamedTuple):
-    """A batch's result, in the batch's codes, and what was unexpected in it."""
-
-    result: Result
-    notes: list[str]
-    changed_columns: dict[Any, str]
 
 
 class BatchCleaner(BaseCleaner):
@@ -73,7 +65,7 @@ class BatchCleaner(BaseCleaner):
         check_is_fitted(self, "labels_")
         require_target(y)
         batch = self.target_.read_batch(y, count_table_rows(X), TargetOptions())
-        result, notes, changed = self._check(self._match_columns(X), batch, adapt)
+        result, notes = self._check(self._match_columns(X), batch, adapt)
         for note in notes:
             warnings.warn(note, ReadingWarning, stacklevel=2)
         return Bunch(
@@ -82,7 +74,7 @@ class BatchCleaner(BaseCleaner):
             noise_score=result.score,
             **self._batch_details(result, batch),
             new_labels=batch.titles[len(self.target_.names) :],
-            changed_columns=changed,
+            changed_columns=result.changed_columns,
         )
 
     def _fit(self, X: Any, y: Any, **facts: Any) -> Self:
@@ -114,8 +106,8 @@ class BatchCleaner(BaseCleaner):
         frame = nw.from_native(X, eager_only=True)[:, positions]
         return frame.rename(dict(zip(frame.columns, self._columns, strict=True))).to_native()
 
-    def _check(self, X: Any, batch: Target, adapt: bool) -> Checked:
-        """X has the fitted columns, and a row for each of the batch's labels."""
+    def _check(self, X: Any, batch: Target, adapt: bool) -> tuple[Result, list[str]]:
+        """Return the result, in the batch's codes, and notes. X has the fitted columns."""
         rows, known = self.target_.known_part(batch)
         notes = []
         if new := batch.titles[len(self.target_.names) :]:
@@ -129,10 +121,11 @@ class BatchCleaner(BaseCleaner):
         result = self._judge_batch(features, known, adapt)
         drift = self._profile.compare(features, known.codes, as_a_whole=adapt)
         if drift is None:
-            return Checked(_padded(result, rows, batch), notes, {})
+            return _padded(result, rows, batch), notes
         for mended in self._profile.stand_ins(features, known.codes, drift):
             result = _milder(result, self._judge_batch(mended, known, adapt), known.codes)
-        return Checked(_padded(result, rows, batch), notes + drift.notes(), drift.columns)
+        result = replace(result, changed_columns=drift.columns)
+        return _padded(result, rows, batch), notes + drift.notes()
 
 
 @checking_input()

@@ -72,9 +72,7 @@ class ReferenceCleaner(BaseCleaner):
         return self._store(table._replace(target=batch), result)
 
     def _clean(self, table: LabelledTable) -> Result:
-        result, self._notes, self.changed_columns_ = self.fitted._check(
-            table.features.given, table.target, adapt=True
-        )
-        is_sound = not self.changed_columns_ or bool(result.flagged.any())
+        result, self._notes = self.fitted._check(table.features.given, table.target, adapt=True)
+        is_sound = not result.changed_columns or bool(result.flagged.any())
         rate = float(np.mean(result.score))
         return replace(result, rate=rate, interval=None, conclusive=is_sound, diagnosis=_DIAGNOSIS)

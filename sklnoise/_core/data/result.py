@@ -1,6 +1,7 @@
 """What a cleaner concludes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -25,3 +26,5 @@ class Result:
     diagnosis: str | None = None
     answered: np.ndarray | None = None
     """True where `codes` holds a person's word, which no action may drop or weigh down."""
+    changed_columns: dict[Any, str] = field(default_factory=dict)
+    """For a new batch, how each column that is not as in the fitted table has changed."""

@@ -61,7 +61,7 @@ def _gate(report: AuditReport, most: float) -> Exit:
     if report.noise_mask[report.target.rows].mean() > most:
         return Exit.TOO_NOISY
     # A changed feature hides the errors that only it could show.
-    return Exit.CHANGED_FEATURES if getattr(report.cleaner, "changed_columns_", ()) else Exit.DONE
+    return Exit.CHANGED_FEATURES if report.cleaner.result_.changed_columns else Exit.DONE
 
 
 def _worth_checking(report: AuditReport, top: int | None) -> list[Suspect]:
