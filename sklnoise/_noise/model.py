@@ -80,9 +80,9 @@ class NoiseModel:
     def posterior(self, opinions: np.ndarray, codes: np.ndarray) -> Posterior:
         """Judge rows by their held-out scores and their given labels."""
         if_noisy = self.stack.proba(opinions)
-        expected = self.assumed.T @ if_noisy
-        held_out = if_noisy + self.levels.chances[0] * (expected - if_noisy)
-        expected = if_noisy + self.seen * (expected - if_noisy)
+        # With many classes this product is the main cost, and it needs no more precision.
+        drift = np.matmul(self.assumed.T, if_noisy, dtype=np.float32) - if_noisy
+        held_out, expected = if_noisy + self.levels.chances[0] * drift, if_noisy + self.seen * drift
         return Posterior(*self.weigh(if_noisy, codes), held_out, expected)
 
     def weigh(self, proba: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
