@@ -81,7 +81,9 @@ def learn_from_answers(
     pairs = np.unique(target.indicators(target.codes[rows]).indices)
     true = target.indicators(answers.codes[rows]).toarray()
     design = _design(result, target, coordinates, rows, pairs)
-    correction = fit_correction(design, true, (known & _as_columns(movable))[rows])
+    sample = np.random.default_rng(0).permutation(len(known))[:_SAMPLE_ROWS]
+    table = _design(result, target, coordinates, sample, pairs)
+    correction = fit_correction(design, true, (known & _as_columns(movable))[rows], table)
     lesson = Lesson(correction, pairs, _reach(result.score[movable], answers.known[movable]))
 
     revised = lesson.apply(result, target, coordinates, movable, n_jobs)
@@ -92,10 +94,9 @@ def learn_from_answers(
     revised.proba[rows] = np.where(known[rows], true, revised.proba[rows])
 
     is_open = _as_columns(movable & ~answers.known)
-    sample = np.random.default_rng(0).permutation(len(is_open))[:_SAMPLE_ROWS]
     unseen = _OpenLabels(
         lesson.correction,
-        lesson.design(result, target, coordinates, sample),
+        table,
         target.indicators(target.codes[sample]).toarray(),
         is_open[sample] * (weights[sample] / (weights[sample].sum() * is_open.shape[1]))[:, None],
     )
@@ -107,6 +108,11 @@ def learn_from_answers(
         f"The review found {int(corrected.sum()):,} wrong among "
         f"{plural(int(known.sum()), target.noun)}, and every score allows for that."
     )
+    if not correction.is_complete:
+        diagnosis += (
+            " So few answers confirm a label that they count mainly as a list of corrections: "
+            "record the right labels too, and they will teach more."
+        )
     if not conclusive:
         diagnosis += " It does not show that changing others would help, so by default none is."
     return lesson, replace(

@@ -4,7 +4,7 @@ It is a Bayesian logistic regression whose prior mean is "no correction". The de
 docs/methods/answers.md. Its constants were chosen with `python -m benchmarks.review.design`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,6 +25,10 @@ _BIAS, _PAIR, _GIVEN_SLOPE = 0.5, 0.7, 0.3
 
 # All of them are multiplied by one of these, as the answers bear out.
 _SCALES, _LOG_PRIORS = (0.25, 1.0, 2.5), (0.0, 0.0, -1.0)
+
+_OMISSIONS = (0.0, -1.0, -2.0, -4.0, -10.0)
+"""Logs of how much less often a right label may be written down than a wrong one."""
+_MOST_WRONG = 0.5
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,16 @@ class Design:
     def n_weights(self) -> int:
         return len(self.shared) + self.basis.shape[1] * (self.offset.shape[1] + 1)
 
+    def omitting(self, log_share: float) -> Self:
+        """Return the design for rows that are recorded less often if their label is right."""
+        return replace(self, offset=self.offset + self.given * np.float32(log_share / _GIVEN_SLOPE))
+
+    def share_right(self, proba: np.ndarray, counted: np.ndarray | float) -> float:
+        """Return the mean chance of the given labels."""
+        is_given = self.given > 0
+        right = np.vecdot(proba, is_given)[:, None] if self.exclusive else abs(~is_given - proba)
+        return float(np.average(right, weights=np.broadcast_to(counted, right.shape)))
+
     def apply(self, weights: np.ndarray) -> np.ndarray:
         """Return the change in the logits."""
         shared, slopes = np.split(weights.astype(np.float32), [len(self.shared)])
@@ -98,6 +112,8 @@ class Correction(NamedTuple):
     scale: float
     answered: Design
     known: np.ndarray
+    is_complete: bool = True
+    """Whether the answers seem to record right labels as faithfully as wrong ones."""
 
     def variance(self, rows: Design, coefficients: np.ndarray) -> float:
         """Return the variance of a sum of the probabilities of `rows`, by Laplace's method."""
@@ -112,11 +128,25 @@ class Correction(NamedTuple):
         return float(gradient @ cg(operator, gradient, rtol=0.01, maxiter=30)[0])
 
 
-def fit_correction(answered: Design, true: np.ndarray, known: np.ndarray) -> Correction:
-    """Average the most probable weights at each scale, by the evidence for that scale.
+def fit_correction(
+    answered: Design, true: np.ndarray, known: np.ndarray, table: Design
+) -> Correction:
+    """Fit the weights, allowing for people who write down mainly the labels that they find wrong.
 
+    Such answers would suggest that nearly all labels are wrong. So right ones are presumed to have
+    been omitted until the share of errors in `table`, a sample of all rows, is credible.
     `true` is 0/1. `known` has one column for classes, and one for each tag.
     """
+    credible = min(_MOST_WRONG, 2 * answered.share_right(true, known))
+    for log_share in _OMISSIONS:
+        fit = _fit_scales(answered.omitting(log_share), true, known)
+        if 1 - table.share_right(table.proba(fit.weights), 1) < credible:
+            break
+    return fit._replace(is_complete=not log_share)
+
+
+def _fit_scales(answered: Design, true: np.ndarray, known: np.ndarray) -> Correction:
+    """Average the most probable weights at each scale by the evidence for that scale."""
     chance = 1 / true.shape[1] if answered.exclusive else 0.5
 
     def loss(weights: np.ndarray, scale: float) -> tuple[float, np.ndarray]:

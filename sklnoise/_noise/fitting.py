@@ -12,7 +12,7 @@ from sklnoise._noise import constants
 from sklnoise._noise.diagnosis import diagnose, question_belief
 from sklnoise._noise.model import NoiseModel, infer, open_shares
 from sklnoise._noise.survey import Survey, survey
-from sklnoise._noise.verified import before_review
+from sklnoise._noise.verified import are_handpicked, before_review
 
 
 class NoiseFit(NamedTuple):
@@ -60,11 +60,15 @@ def fit_noise_model(
         return infer(found, sample, fitted, stated)
 
     found = survey(sample, label_counts, doubted, coarseness)
+    earlier = before_review(sample, found.anchors, found.proba)
+    if are_handpicked(sample, found.anchors):
+        doubted = doubted & (np.bincount(sample.codes, ~sample.verified, len(doubted)) > 0)
+        sample = sample._replace(verified=np.zeros_like(sample.verified))
+        found = survey(sample, label_counts, doubted, coarseness)
     model, objection = fit(found, None), ""
     if stated is not None:
         disputed = open_shares(sample) @ found.anchors.contradicted
         model, objection = fit(found, stated), question_belief(stated, model.interval[0], disputed)
-    earlier = before_review(sample, found.anchors, found.proba)
     if earlier is not None and not model.conclusive:
         # What the review removed tells the rate, but is too much of a guess to warrant changes.
         found = survey(earlier, label_counts, doubted, coarseness)

@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, xlogy
+from scipy.special import bdtr, chdtrc, xlogy
 
 from sklnoise._models.stack import Sample
 from sklnoise._noise.anchors import Anchors
 
 _SIGNIFICANCE = 1e-3
 _UNREPRESENTATIVE = 0.1  # verified rows are seldom quite a random sample
+_HARMLESS_GAP = 0.25
+"""Between the shares that are verified of two kinds of row."""
 
 
 class Contrast(NamedTuple):
@@ -28,16 +30,31 @@ def contrast_verified(sample: Sample, anchors: Anchors) -> Contrast:
     cells = 2 * sample.verified + anchors.contradicted
     table = np.bincount(cells, sample.weights, 4).reshape(2, 2)
     sizes = table.sum(axis=1)
-    expected = np.outer(sizes, table.sum(axis=0)) / table.sum()
+    expected = _if_independent(table)
     if table[1, 1] >= expected[1, 1] - 1e-9:
         return Contrast()
-    evidence = float(xlogy(table, table / np.maximum(expected, 1e-12)).sum())
+    evidence = _dependence(table)
     if evidence < -np.log(_SIGNIFICANCE):
         return Contrast(evidence)
     others, overlap = shares = table[:, 1] / sizes
     rate = (others - overlap) / max(1 - overlap - overlap / (anchors.n_classes - 1), others)
     error = np.sqrt(shares @ ((1 - shares) / sizes)) / (others - overlap)
     return Contrast(evidence, rate, np.hypot(error, _UNREPRESENTATIVE))
+
+
+def are_handpicked(sample: Sample, anchors: Anchors) -> bool:
+    """Tell whether the verified rows differ from the others in how the models see them.
+
+    If they are one class, or the plain rows, what is left over looks noisy however right it is.
+    """
+    is_plain = anchors.margin > np.median(anchors.margin)
+    for kinds in anchors.predicted, is_plain:
+        cells = 2 * np.unique(kinds, return_inverse=True)[1] + sample.verified
+        table = np.bincount(cells, sample.weights, cells.max() // 2 * 2 + 2).reshape(-1, 2)
+        is_shown = chdtrc(max(len(table) - 1, 1), 2 * _dependence(table)) < _SIGNIFICANCE
+        if is_shown and np.ptp(table[:, 1] / table.sum(axis=1)) > _HARMLESS_GAP:
+            return True
+    return False
 
 
 def before_review(sample: Sample, anchors: Anchors, proba: np.ndarray) -> Sample | None:
@@ -56,3 +73,12 @@ def before_review(sample: Sample, anchors: Anchors, proba: np.ndarray) -> Sample
     rivals = np.where(np.eye(anchors.n_classes)[:, anchors.predicted], -1, proba)
     codes = np.where(verified & ~anchors.contradicted, rivals.argmax(axis=0), sample.codes)
     return sample._replace(codes=codes, verified=np.zeros_like(verified))
+
+
+def _if_independent(table: np.ndarray) -> np.ndarray:
+    return np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+
+
+def _dependence(table: np.ndarray) -> float:
+    """Return the log-likelihood ratio that a table's rows and columns are related."""
+    return float(xlogy(table, table / np.maximum(_if_independent(table), 1e-12)).sum())

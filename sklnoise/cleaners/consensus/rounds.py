@@ -33,8 +33,11 @@ def find_consensus(
     """Return the fitted annotators, and the last held-out probabilities if they say anything."""
     votes, answers, n_classes = target.votes, rows.settled(), len(target.names)
     counted, predicted, is_noisy = rows.weights[votes.rows] > 0, None, False
+    telling = answers.known
+    if _mostly_corrections(target, rows.answers):  # they show nobody at their usual accuracy
+        counted, telling = counted & ~rows.answers.known[votes.rows], rows.verified
     # Weak annotators fit very different class shares equally well, and a fit stays near its start.
-    sizes = np.bincount(answers.codes[answers.known], minlength=n_classes) + _EVEN_START
+    sizes = np.bincount(answers.codes[telling], minlength=n_classes) + _EVEN_START
     fit = fit_votes(votes, Prior.of(sizes[None] / sizes.sum(), answers), counted)
     if held_out is None:
         return fit, None
@@ -59,6 +62,12 @@ def find_consensus(
         fit.proba[is_lone, target.codes[is_lone]] *= _BENEFIT_OF_DOUBT
         fit.proba[is_lone] /= fit.proba[is_lone].sum(axis=1, keepdims=True)
     return fit, predicted
+
+
+def _mostly_corrections(target: Annotations, answers: Answers) -> bool:
+    """Tell whether the answers bear out the majority under half as often as guessing would."""
+    confirms = (answers.codes == target.codes)[answers.known]
+    return bool(2 * confirms.sum() < len(confirms) / len(target.names))
 
 
 def _lesson(target: Annotations, fit: Fit, answers: Answers) -> tuple[Classes, np.ndarray]:

@@ -36,6 +36,18 @@ def as_long(answers):
     return answers.stack().dropna().rename_axis(["row", "annotator"]).reset_index(name="label")
 
 
+@pytest.mark.parametrize("with_features", [False, True])
+def test_a_list_of_corrections_does_not_discredit_the_annotators(with_features):
+    X, true, answers = crowd(asked=0, gap=1.5)
+    X = X if with_features else None
+    before = ConsensusCleaner().fit(X, answers).labels_
+    rows = np.flatnonzero(answers.max(axis=1) != true)[:80]
+    reviewed = np.full(len(true), None)
+    reviewed[rows] = before[rows] = true[rows]
+    after = ConsensusCleaner().fit(X, answers, reviewed=reviewed).labels_
+    assert (after != true).mean() < (before != true).mean() + 0.02
+
+
 def test_it_comes_close_to_knowing_the_annotators():
     X, true, answers = crowd(2000)
     alone, helped = (ConsensusCleaner().fit(features, answers) for features in (None, X))

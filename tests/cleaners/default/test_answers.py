@@ -48,6 +48,7 @@ def test_answers_overturn_a_rule_that_the_features_explain(tmp_path):
     low, high = cleaner.noise_rate_interval_
     assert low < (y != true).mean() < high
     assert low < cleaner.noise_rate_ < high
+    assert "list of corrections" not in cleaner.diagnosis_
 
     X, y, true = ruled(seed=1)
     assert (cleaner.check(X, y).labels != true).sum() < (y != true).sum() / 2
@@ -121,6 +122,18 @@ def test_answers_are_read_however_they_are_spelt():
         LabelCleaner().fit(X, names[y], reviewed=each).noise_score_ for each in (plain, typed)
     ]
     assert_array_equal(*scores)
+
+
+@pytest.mark.parametrize(("n_wrong", "n_right"), [(5, 0), (40, 0), (40, 2)])
+def test_a_list_of_corrections_does_not_condemn_the_other_labels(n_wrong, n_right):
+    X, _, true = ruled()
+    X[:, 1] = 0  # the classes now overlap
+    y = true ^ (np.random.default_rng(0).random(len(true)) < 0.1)
+    rows = np.r_[np.flatnonzero(y != true)[:n_wrong], np.flatnonzero(y == true)[:n_right]]
+    cleaner = LabelCleaner().fit(X, y, reviewed=answers_at(rows, true))
+    assert (cleaner.labels_ != true).sum() <= (y != true).sum() - n_wrong
+    assert cleaner.noise_rate_ < 0.2
+    assert "list of corrections" in cleaner.diagnosis_
 
 
 def test_trusted_classes_and_verified_rows_stay():

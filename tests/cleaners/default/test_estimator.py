@@ -240,6 +240,15 @@ def test_verified_rows_never_change():
     assert not cleaner.noise_score_[verified].any()
 
 
+@pytest.mark.parametrize("chosen", ["one class", "the plain rows"])
+def test_handpicked_verified_rows_do_not_make_the_rest_look_noisy(chosen):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 5))
+    y = rng.random(2000) < expit(2 * X[:, 0])
+    verified = y if chosen == "one class" else np.where(y, X[:, 0] > 0.7, X[:, 0] < -0.7)
+    assert not LabelCleaner().fit(X, y, verified=verified).noise_mask_.any()
+
+
 def test_verified_rows_tell_noise_from_overlap():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(2000, 5))
