@@ -28,7 +28,8 @@ _SCALES, _LOG_PRIORS = (0.25, 1.0, 2.5), (0.0, 0.0, -1.0)
 
 _OMISSIONS = (0.0, -1.0, -2.0, -4.0, -10.0)
 """Logs of how much less often a right label may be written down than a wrong one."""
-_MOST_WRONG = 0.5
+_MOST_WRONG, _CONFIRMATIONS = 0.5, 4
+"""The highest credible share of errors, and how many confirmed labels it takes to believe it."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,10 @@ class Design:
         """Return the design for rows that are recorded less often if their label is right."""
         return replace(self, offset=self.offset + self.given * np.float32(log_share / _GIVEN_SLOPE))
 
-    def share_right(self, proba: np.ndarray, counted: np.ndarray | float) -> float:
-        """Return the mean chance of the given labels."""
+    def chance_of_given(self, proba: np.ndarray) -> np.ndarray:
+        """Return that of each row's label as one column, or that of each cell's for tags."""
         is_given = self.given > 0
-        right = np.vecdot(proba, is_given)[:, None] if self.exclusive else abs(~is_given - proba)
-        return float(np.average(right, weights=np.broadcast_to(counted, right.shape)))
+        return np.vecdot(proba, is_given)[:, None] if self.exclusive else abs(~is_given - proba)
 
     def apply(self, weights: np.ndarray) -> np.ndarray:
         """Return the change in the logits."""
@@ -137,10 +137,11 @@ def fit_correction(
     been omitted until the share of errors in `table`, a sample of all rows, is credible.
     `true` is 0/1. `known` has one column for classes, and one for each tag.
     """
-    credible = min(_MOST_WRONG, 2 * answered.share_right(true, known))
+    n_confirmed = (answered.chance_of_given(true) * known).sum()
+    credible = _MOST_WRONG * min(n_confirmed / _CONFIRMATIONS, 1)
     for log_share in _OMISSIONS:
         fit = _fit_scales(answered.omitting(log_share), true, known)
-        if 1 - table.share_right(table.proba(fit.weights), 1) < credible:
+        if 1 - table.chance_of_given(table.proba(fit.weights)).mean() < credible:
             break
     return fit._replace(is_complete=not log_share)
 
