@@ -83,7 +83,10 @@ def learn_from_answers(
     design = _design(result, target, coordinates, rows, pairs)
     sample = np.random.default_rng(0).permutation(len(known))[:_SAMPLE_ROWS]
     table = _design(result, target, coordinates, sample, pairs)
-    correction = fit_correction(design, true, (known & _as_columns(movable))[rows], table)
+    asked, others = (result.score[movable & each] for each in (answers.known, ~answers.known))
+    skips_none = asked.min(initial=1) >= others.max(initial=0)  # straight down the ranking
+    told = (known & _as_columns(movable))[rows]
+    correction = fit_correction(design, true, told, None if skips_none else table)
     lesson = Lesson(correction, pairs, _reach(result.score[movable], answers.known[movable]))
 
     revised = lesson.apply(result, target, coordinates, movable, n_jobs)

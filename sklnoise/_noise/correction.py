@@ -129,19 +129,20 @@ class Correction(NamedTuple):
 
 
 def fit_correction(
-    answered: Design, true: np.ndarray, known: np.ndarray, table: Design
+    answered: Design, true: np.ndarray, known: np.ndarray, table: Design | None
 ) -> Correction:
     """Fit the weights, allowing for people who write down mainly the labels that they find wrong.
 
     Such answers would suggest that nearly all labels are wrong. So right ones are presumed to have
-    been omitted until the share of errors in `table`, a sample of all rows, is credible.
+    been omitted until the share of errors in `table`, a sample of all rows, is credible. It is
+    None if none can have been omitted.
     `true` is 0/1. `known` has one column for classes, and one for each tag.
     """
     n_confirmed = (answered.chance_of_given(true) * known).sum()
     credible = _MOST_WRONG * min(n_confirmed / _CONFIRMATIONS, 1)
     for log_share in _OMISSIONS:
         fit = _fit_scales(answered.omitting(log_share), true, known)
-        if 1 - table.chance_of_given(table.proba(fit.weights)).mean() < credible:
+        if table is None or 1 - table.chance_of_given(table.proba(fit.weights)).mean() < credible:
             break
     return fit._replace(is_complete=not log_share)
 

@@ -72,6 +72,7 @@ def test_a_new_label_is_reported_and_left_alone(n_new):
     [
         (lambda weight: weight * 2.2, "other units (about 2.2"),
         (lambda weight: weight / 1000, "times smaller"),
+        (lambda weight: weight * 1e300, "has shifted"),
         (lambda weight: weight - 9, "shifted"),
         (lambda weight: np.roll(weight, 1), "no longer goes with the rest of its row"),
         (lambda weight: weight * np.nan, "missing or unreadable in 100%"),

@@ -34,6 +34,7 @@ def evidence_of_move(new: np.ndarray, old: np.ndarray, weights: np.ndarray) -> f
     return float(ratios.max(where=abs(shares[0] - shares[1]) > LEAST_GAP, initial=0))
 
 
+@np.errstate(over="ignore")
 def describe_move(new: np.ndarray, old: np.ndarray, weights: np.ndarray) -> str:
     """Say how one column has moved."""
     known = weights * ~np.isnan(old)

@@ -136,6 +136,14 @@ def test_a_list_of_corrections_does_not_condemn_the_other_labels(n_wrong, n_righ
     assert "list of corrections" in cleaner.diagnosis_
 
 
+def test_top_suspects_that_are_all_wrong_are_a_complete_record():
+    X, y, true = scattered(0)
+    rows = np.argsort(-LabelCleaner().fit(X, y).noise_score_)[:10]
+    assert (y != true)[rows].all()
+    cleaner = LabelCleaner().fit(X, y, reviewed=answers_at(rows, true))
+    assert "list of corrections" not in cleaner.diagnosis_
+
+
 def test_trusted_classes_and_verified_rows_stay():
     X, y, true = ruled()
     verified = np.arange(len(y)) >= 600
