@@ -30,6 +30,10 @@ class ProgressMixin(CallbackSupportMixin):
 
     verbose: bool | str
 
+    def get_metadata_routing(self) -> Any:
+        """Return the estimator's own requests. It passes no metadata on to its callbacks."""
+        return super(CallbackSupportMixin, self).get_metadata_routing()
+
     @contextmanager
     def _progress(self, n_steps: int) -> Iterator[Advance]:
         """Yield a function to call, on the calling thread, after each of at most `n_steps`."""

@@ -40,7 +40,7 @@ def as_on_plain_rows(model: Any, n_rows: int, *, weighted_bins: bool) -> Iterato
     if early_stopping == "auto":
         model.early_stopping = n_rows > STOPS_EARLY_ABOVE
     if not weighted_bins:
-        # With weights it sorts a column anew for each bin, which takes far longer than boosting.
+        # With weights, scikit-learn 1.9 sorts a column anew for each bin: longer than boosting.
         model._bin_data = lambda X, _, **options: bin_data(X, None, **options)
     try:
         yield

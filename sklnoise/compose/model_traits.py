@@ -28,8 +28,8 @@ def honours_weights(model: Any) -> bool:
     inner = [part for part in _parts(model)[1:] if hasattr(part, "predict")]
     try:
         if routing_enabled() and isinstance(get_routing_for_object(model), MetadataRouter):
-            requests = [get_routing_for_object(part) for part in inner]
-            return bool(inner) and all(each.consumes("fit", ["sample_weight"]) for each in requests)
+            requests = map(get_routing_for_object, inner or [model])
+            return all(each.consumes("fit", ["sample_weight"]) for each in requests)
     except NotImplementedError:  # as AdaBoost says that it takes nothing under routing
         return False
     return all(has_fit_parameter(part, "sample_weight") for part in (model, *inner))

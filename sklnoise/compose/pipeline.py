@@ -23,9 +23,10 @@ class Pipeline(stock.Pipeline):
     ----------
     steps : list of (str, estimator)
         Transformers and cleaners in any order, then a last estimator.
-    transform_input : list of str, default=None
+    transform_input : list of str
         Fit parameters, such as ``X_val``, that pass through the transformers before the step that
-        takes them. They are never cleaned. Needs metadata routing.
+        takes them. They are never cleaned. The default, and the need for metadata routing, are
+        scikit-learn's.
     memory : str or joblib.Memory, default=None
         Caches fitted transformers and cleaners. To tune a cleaner's own thresholds cheaply, set
         the cleaner's `memory`.
@@ -152,17 +153,15 @@ class Pipeline(stock.Pipeline):
         return stock.Pipeline([(n, "passthrough" if n in skipped else s) for n, s in self.steps])
 
 
-def make_pipeline(
-    *steps: Any, memory: Any = None, transform_input: list[str] | None = None, verbose: bool = False
-) -> Pipeline:
+def make_pipeline(*steps: Any, **options: Any) -> Pipeline:
     """Build a :class:`Pipeline`, naming each step after its class.
 
     Parameters
     ----------
     *steps : estimators
         Transformers and cleaners in any order, then a last estimator.
-    memory, transform_input, verbose
-        As for :class:`Pipeline`.
+    **options : dict
+        `memory`, `transform_input` and `verbose`, as for :class:`Pipeline`.
 
     Returns
     -------
@@ -175,5 +174,4 @@ def make_pipeline(
     >>> make_pipeline(CPRC(), SVC())
     Pipeline(steps=[('cprc', CPRC()), ('svc', SVC())])
     """
-    named = stock.make_pipeline(*steps).steps
-    return Pipeline(named, memory=memory, transform_input=transform_input, verbose=verbose)
+    return Pipeline(stock.make_pipeline(*steps).steps, **options)

@@ -164,10 +164,11 @@ def flip_by_features(
     check_one_per_row("y", true.codes, count_table_rows(X))
     if estimator is None:
         X = TableEncoder().fit_transform(X)
-        # A penalty that grows with the rows keeps the probabilities soft at any size.
+        # Rows that weigh 100 in all keep the probabilities soft at any size.
+        weights = dict.fromkeys(range(len(true.classes)), 100 / n_rows)
         estimator = make_pipeline(
             StandardScaler(with_mean=not sparse.issparse(X)),
-            LogisticRegression(C=100 / n_rows, max_iter=1000),
+            LogisticRegression(class_weight=weights, max_iter=1000),
         )
     # The floor leaves somewhere to go for a row of which the model is certain.
     others = np.maximum(clone(estimator).fit(X, true.codes).predict_proba(X), 1e-12)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.callback import ProgressBar
 
 from sklnoise._core.base import BaseCleaner
 from sklnoise._core.data import Features, Result
@@ -88,12 +89,11 @@ class Doubler(TransformerMixin, BaseEstimator):
         return X * 2
 
 
-class TaskLog:
-    """A callback that follows a fit into its steps."""
-
-    max_propagation_depth = None
+class TaskLog(ProgressBar):
+    """A callback that follows a fit into its steps, as the bar does."""
 
     def __init__(self):
+        super().__init__(max_propagation_depth=None)
         self.events = []
 
     def setup(self, estimator, context):

@@ -77,6 +77,7 @@ def test_parts_of_the_wrong_kind_are_refused(cleaner, estimator, message):
 
 
 @pytest.mark.filterwarnings("ignore:The estimator Oracle does not support callbacks")
+@pytest.mark.filterwarnings("ignore:.*not be propagated to Oracle")
 def test_callbacks_reach_the_classifier():
     log = TaskLog()
     CleanedClassifier(Oracle(), LogisticRegression()).set_callbacks(log).fit(X, GIVEN)

@@ -64,6 +64,17 @@ def test_transform_input_is_transformed_once_and_never_cut():
     assert_array_equal(pipe["model"].extra_[1], 4 * X[:2])
 
 
+def test_a_validation_set_is_transformed_as_scikit_learn_would_by_default():
+    class Validated(Recorder):
+        def fit(self, X, y, X_val=None):
+            self.X_val_ = X_val
+            return self
+
+    ours = make_pipeline(Doubler(), Oracle(), Validated()).fit(X, GIVEN, validated__X_val=X)
+    theirs = stock.make_pipeline(Doubler(), Validated()).fit(X, GIVEN, validated__X_val=X)
+    assert_array_equal(ours[-1].X_val_, theirs[-1].X_val_)
+
+
 def test_weights_of_one_cleaner_follow_the_rows_through_the_next_steps():
     steps = Oracle("weight"), RandomOverSampler(random_state=0), Doubler(), Recorder()
     model = make_pipeline(*steps).fit(X, GIVEN)[-1]
@@ -167,6 +178,7 @@ def test_verbose_names_every_step(capsys):
 
 
 @pytest.mark.filterwarnings("ignore:The estimator Oracle does not support callbacks")
+@pytest.mark.filterwarnings("ignore:.*not be propagated to Oracle")
 def test_callbacks_reach_the_steps_on_both_sides():
     log = TaskLog()
     pipe = make_pipeline(StandardScaler(), Oracle(), LogisticRegression()).set_callbacks(log)

@@ -106,7 +106,7 @@ def test_log_loss_survives_a_class_that_is_all_noise(host):
 
 
 def test_nested_search(host):
-    search = GridSearchCV(host, {"estimator__C": [1.0]}, cv=2, error_score="raise")
+    search = GridSearchCV(host, {"estimator__max_iter": [100]}, cv=2, error_score="raise")
     assert cross_val_score(search, X, GIVEN, cv=2).mean() == pytest.approx(0.9, abs=0.02)
 
 

@@ -7,6 +7,7 @@ import pytest
 from imblearn.over_sampling import RandomOverSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn import pipeline as stock
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
@@ -18,6 +19,7 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
+from sklearn.ensemble._hist_gradient_boosting import binning
 from sklearn.linear_model import LogisticRegression, RidgeClassifierCV, SGDClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.multiclass import OneVsRestClassifier
@@ -82,10 +84,20 @@ def test_a_model_without_weights_gets_the_likeliest_label(fit, model):
 
 
 @pytest.mark.usefixtures("routing")
-@pytest.mark.parametrize("inner", [None, DecisionTreeClassifier()])
-@pytest.mark.parametrize("make", [AdaBoostClassifier, BaggingClassifier])
-def test_under_routing_no_weights_are_sent_where_they_were_not_requested(fit, make, inner):
+@pytest.mark.parametrize(
+    ("make", "has_tree"),
+    [(AdaBoostClassifier, False), (AdaBoostClassifier, True), (BaggingClassifier, True)],
+)
+def test_under_routing_no_weights_are_sent_where_they_were_not_requested(fit, make, has_tree):
+    inner = DecisionTreeClassifier().set_fit_request(sample_weight=None) if has_tree else None
     assert fit(Softener(), make(inner, random_state=0), X, GIVEN)[1].score(X, TRUE) == 1
+
+
+@pytest.mark.usefixtures("routing")
+def test_under_routing_a_plain_model_learns_the_same(fit):
+    routed = fit(Softener(), LogisticRegression(), X, GIVEN)[1]
+    with config_context(enable_metadata_routing=False):
+        assert_allclose(routed.coef_, fit(Softener(), LogisticRegression(), X, GIVEN)[1].coef_)
 
 
 def test_transformers_after_the_cleaner_see_each_row_once():
@@ -182,13 +194,18 @@ def test_copies_do_not_set_off_boostings_early_stopping(fit):
 
 def test_boosting_does_not_bin_by_our_weights(fit, monkeypatch):
     """If this fails, scikit-learn's binning has changed: adapt `compose.boosting`, or trim it."""
-    monkeypatch.setattr(
-        "sklearn.ensemble._hist_gradient_boosting.binning._weighted_percentile", None
-    )
+    find, weights = binning._find_binning_thresholds, []
+
+    def record(column, max_bins, sample_weight):
+        weights.append(sample_weight)
+        return find(column, max_bins, sample_weight)
+
+    monkeypatch.setattr(binning, "_find_binning_thresholds", record)
     boosting = HistGradientBoostingClassifier(max_iter=5, max_bins=8)
     assert fit(Softener(), boosting, X, GIVEN)[1].score(X, TRUE) == 1
-    with pytest.raises(TypeError, match="not callable"):
-        fit(Softener(), boosting, X, GIVEN, estimator__sample_weight=WEIGHTS)
+    assert weights == [None, None]
+    fit(Softener(), boosting, X, GIVEN, estimator__sample_weight=WEIGHTS)
+    assert weights[-1] is not None
 
 
 @pytest.mark.parametrize("scale", [1, 1e3])

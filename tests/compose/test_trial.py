@@ -30,7 +30,8 @@ def with_wave(X):
 
 def test_a_model_that_knows_more_than_the_cleaner_is_left_as_it_was():
     y = (X[:, 0] + 2 * with_wave(X)[:, -1] > 0).astype(int)
-    model = stock.make_pipeline(FunctionTransformer(with_wave), LogisticRegression(C=100))
+    logistic = LogisticRegression(class_weight={0: 100, 1: 100})  # next to no penalty
+    model = stock.make_pipeline(FunctionTransformer(with_wave), logistic)
     alone = clone(model).fit(X, y).predict_proba(X_TEST)
     auto, soft = (CleanedClassifier(LabelCleaner(action=a), model) for a in ("auto", "soft"))
     assert_allclose(auto.fit(X, y).predict_proba(X_TEST), alone)

@@ -82,7 +82,9 @@ def test_the_stack_is_logistic_regression_without_noise_and_finds_the_rate_with_
     true = (rng.logistic(size=20_000) < 15 * (opinion - 0.5)).astype(int)
     opinions, ones = np.array([[1 - opinion, opinion]]), np.ones(20_000, np.float32)
     clean = fit_stack(Sample(opinions, true, ones, ones == 0)).stack.proba(opinions)
-    exact = LogisticRegression(C=1e6).fit(opinion[:, None], true).predict_proba(opinion[:, None])
+    exact = (
+        LogisticRegression().fit(opinion[:, None], true, 1e6 * ones).predict_proba(opinion[:, None])
+    )
     assert_allclose(clean.T, exact, atol=0.01)
 
     noisy = Sample(opinions, true ^ (rng.random(20_000) < 0.15), ones, ones == 0)

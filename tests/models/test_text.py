@@ -27,7 +27,10 @@ def test_misspelt_text_ranks_errors_as_well_as_character_ngrams_do():
     texts, true = products(800)
     y = flip_uniform(true, 0.15, random_state=0)
     grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(texts)
-    proba = cross_val_predict(LogisticRegression(C=10), grams, y, method="predict_proba")
+    weak_penalty = {"sample_weight": np.full(len(y), 10)}
+    proba = cross_val_predict(
+        LogisticRegression(), grams, y, params=weak_penalty, method="predict_proba"
+    )
     peer = LabelCleaner(estimator="precomputed").fit(proba, y)
     frame = pd.DataFrame({"name": texts})
     ours = LabelCleaner().fit(frame, y)

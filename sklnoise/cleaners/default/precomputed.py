@@ -1,6 +1,6 @@
 """Read out-of-fold probabilities that the caller passes as X."""
 
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ def read_probabilities(estimator: Any, X: Any, target: Target, *, reset: bool) -
 def _owners_by_name(names: list[Any], target: Target) -> np.ndarray | None:
     """Match the columns to the labels, also where all are written like "p_cat" or "cat_prob"."""
     texts = list(map(str, names))
-    start, end = len(commonprefix(texts)), len(commonprefix([text[::-1] for text in texts]))  # noqa: RUF071
+    start, end = _shared_length(texts), _shared_length([text[::-1] for text in texts])
     trims = ((a, b) for a in range(start + 1) for b in range(end + 1))
     for a, b in trims:
         owners = target.find([text[a : len(text) - b] for text in texts])
@@ -47,6 +47,12 @@ def _owners_by_name(names: list[Any], target: Target) -> np.ndarray | None:
             "each after its label, or pass an array with the columns in sorted order."
         )
     return None
+
+
+def _shared_length(texts: list[str]) -> int:
+    """Count the characters with which all the texts begin."""
+    columns = zip(*texts, strict=False)
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, columns)))
 
 
 def _owners_by_position(n_columns: int, target: Target) -> np.ndarray:

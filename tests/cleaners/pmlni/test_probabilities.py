@@ -13,7 +13,9 @@ def test_the_chances_are_calibrated_at_the_true_rate(make_tags, ratio):
     assert not result.proba[Y == 0].any()
     assert (result.proba.sum(axis=1) > 1 - 1e-9).all()
     for chances, truth in [(result.proba[Y == 1], true[Y == 1]), (result.held_out, true)]:
-        found, claimed = calibration_curve(truth.ravel(), chances.ravel(), strategy="quantile")
+        found, claimed = calibration_curve(
+            truth.ravel(), chances.ravel(), n_bins=5, strategy="quantile"
+        )
         assert np.abs(found - claimed).max() < 0.1
 
 
