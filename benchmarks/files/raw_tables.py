@@ -83,7 +83,9 @@ def measure(file: RawFile, folder: Path) -> dict[str, Any]:
         "File": file.name,
         "Rows": f"{len(true):,}",
         "Errors planted": f"{(cells[labels] != true).sum():,}",
-        "Left by the default, for each seed": "; ".join(map("{:,}{}".format, left, verdicts)),
+        "Left by the default, for each seed": "; ".join(
+            map("{:,}{}".format, left, verdicts, strict=True)
+        ),
         "Left by CPRC, mean": f"{np.mean(cprc_left):,.0f}",
         "Changed by the default with none planted": (
             clean(original, file, folder, "default")[0] != true

@@ -19,7 +19,7 @@ class Crowd(NamedTuple):
     answers: pd.DataFrame
     """Class codes, with NaN for no answer."""
 
-    def thinned(self, most: int | None) -> "Crowd":
+    def thinned(self, most: int | None) -> Crowd:
         """Keep at most this many of each row's answers, at random."""
         draws = np.random.default_rng(0).random(self.answers.shape)
         ranks = np.where(self.answers.notna(), draws, 2).argsort().argsort()

@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import effective_n_jobs
 from sklearn import get_config, set_config
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @cache
@@ -44,7 +41,7 @@ def serial_blas() -> Iterator[None]:
                 _SharedLimit.limiter.restore_original_limits()
 
 
-def map_threads(
+def map_threads[Item, Result](
     task: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
 ) -> list[Result]:
     """Return `task(item)` for each item, in order. Tasks may write to shared arrays."""

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # These let loops vectorise, yet keep NaN and infinity meaningful.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call: serial, free of the GIL, and cached on disk where that is possible.
 
     A kernel may call only kernels of its own file, because numba's cache does not notice a change

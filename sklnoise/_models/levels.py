@@ -45,7 +45,7 @@ class Labelling(NamedTuple):
     """Of an ordinary row having its label, given how it looks."""
 
     @classmethod
-    def of(cls, training: Training, scores: np.ndarray) -> "Labelling":
+    def of(cls, training: Training, scores: np.ndarray) -> Labelling:
         codes, looks = training.targets.argmax(axis=1), scores.argmax(axis=1)
         weights, n_classes = training.weights.astype(float), scores.shape[1]
         pairs = looks * n_classes + codes

@@ -37,7 +37,7 @@ class Lesson(NamedTuple):
     rng: np.random.Generator
     n_jobs: int | None
 
-    def weighted(self, weights: np.ndarray) -> "Lesson":
+    def weighted(self, weights: np.ndarray) -> Lesson:
         """Return the lesson with each row's weight multiplied."""
         weights = np.maximum(self.training.weights * weights, 1e-9).astype(np.float32)
         return self._replace(training=replace(self.training, weights=weights))

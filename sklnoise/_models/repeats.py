@@ -33,7 +33,7 @@ class Repeats:
 
     def mostly_unanimous(self) -> bool:
         """Tell whether a set's rows nearly always have one label."""
-        return self.contested.sum() <= (1 - _UNANIMOUS_SHARE) * (self.sizes > 1).sum()
+        return bool(self.contested.sum() <= (1 - _UNANIMOUS_SHARE) * (self.sizes > 1).sum())
 
     def labelled_one_by_one(self, rows: np.ndarray, scores: np.ndarray) -> bool:
         """Tell whether the table shows that a copy did not inherit its label.

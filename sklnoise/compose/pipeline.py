@@ -139,7 +139,7 @@ class Pipeline(stock.Pipeline):
     def _cleaners(self) -> dict[str, Any]:
         try:
             return {name: step for name, step in self.steps[:-1] if is_resampler(step)}
-        except (TypeError, ValueError):  # malformed steps, which scikit-learn's fit explains
+        except TypeError, ValueError:  # malformed steps, which scikit-learn's fit explains
             return {}
 
     def _skipped(self) -> set[str]:

@@ -37,7 +37,7 @@ def gains_nothing(
         fitted = _quick_clone(model)
         fitted.fit(take_rows(X, train), take_rows(y, train), **follow_all(arguments, n_rows, train))
         proba = _predict(fitted, take_rows(X, test), cleaner.target_.names)
-    except (ValueError, IndexError, AttributeError):
+    except ValueError, IndexError, AttributeError:
         return True  # as on a category that it never saw; any lasting fault shows in the real fit
     ours = result.held_out[test]
     if result.transition is not None:  # both are judged on labels that may be wrong

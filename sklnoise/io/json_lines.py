@@ -42,7 +42,7 @@ class JsonLinesFile(Source):
         names = list(blocks)
         self.table = Table(names, [_as_column(blocks.pop(name)) for name in names], n_rows)
 
-    def _objects(self, numbers: "array[int]") -> Iterator[dict[str, Any]]:
+    def _objects(self, numbers: array[int]) -> Iterator[dict[str, Any]]:
         for number, line in enumerate(self._text.lines(), 1):
             if not line.strip():
                 continue

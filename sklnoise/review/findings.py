@@ -80,7 +80,7 @@ def count_changes(
     lost, gained = (change < 0).astype(np.int64), (change > 0).astype(np.int64)
     sizes = np.bincount(target.indicators(target.codes).indices, minlength=len(names))
     counts = (each.tolist() for each in (sizes, lost.sum(axis=0), gained.sum(axis=0)))
-    classes = list(map(ClassNoise, names, *counts))
+    classes = list(map(ClassNoise, names, *counts, strict=True))
     pairs = (lost.T @ gained).tocoo()
     return sorted(classes, key=lambda each: -each.flagged / max(each.rows, 1)), [
         Confusion(names[pairs.row[at]], names[pairs.col[at]], int(pairs.data[at]))

@@ -96,7 +96,7 @@ def test_negative_loss_against_finite_differences(batch, n_drawn):
     gradient = logits.copy()
 
     def total(Z):
-        return weights @ list(map(reference.negative_loss, Z, others))
+        return weights @ list(map(reference.negative_loss, Z, others, strict=True))
 
     assert_matches(losses.negative_loss(gradient, others, weights), gradient, total, logits)
 
@@ -107,7 +107,7 @@ def test_soft_label_loss_against_finite_differences(batch):
     gradient = logits.copy()
 
     def total(Z):
-        return weights @ list(map(reference.soft_label_loss, Z, targets))
+        return weights @ list(map(reference.soft_label_loss, Z, targets, strict=True))
 
     assert_matches(losses.soft_label_loss(gradient, targets, weights), gradient, total, logits)
 

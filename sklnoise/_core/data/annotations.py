@@ -33,11 +33,11 @@ class Annotations(Classes):
     """The long form's name for each of `n_rows`, if there was no X to number them."""
 
     @classmethod
-    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Annotations":
+    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> Annotations:
         return cls.of(read_entries(y, X, "auto"), options)
 
     @classmethod
-    def of(cls, entries: Entries, options: TargetOptions) -> "Annotations":
+    def of(cls, entries: Entries, options: TargetOptions) -> Annotations:
         """Read the labels as one column would be read, and collect them by row."""
         labels = _read_labels(entries, options)
         n_classes, n_annotators = len(labels.names), len(entries.annotators)

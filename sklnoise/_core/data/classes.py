@@ -59,7 +59,7 @@ class Classes(Target):
     """For each class, a row of the caller's that holds its usual spelling; -1 if none has it."""
 
     @classmethod
-    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Classes":
+    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> Classes:
         codes, levels = _raw_levels(y, n_rows) if options.raw else read_labels(y, n_rows, 1)
         if not isinstance(levels[0], str):
             target = cls(codes, levels, np.arange(n_rows), n_rows, first_rows(codes))
@@ -212,7 +212,7 @@ class Classes(Target):
     @classmethod
     def _merge_spellings(
         cls, codes: np.ndarray, levels: np.ndarray, X: Any, blank: frozenset[str]
-    ) -> "Classes":
+    ) -> Classes:
         texts = levels.tolist()
         all_counts = dict(
             zip(texts, np.bincount(codes, minlength=len(texts)).tolist(), strict=True)

@@ -92,7 +92,7 @@ def with_numbers(y: Any, rows: np.ndarray, values: np.ndarray) -> Any:
     cells = np.asarray(y, dtype=object) if isinstance(y, list | tuple) else as_array(y)
     if cells.dtype.kind in "OUT":
         cells = cells.astype(object)
-        cells.flat[rows] = list(map(_like, cells.flat[rows], values.tolist()))
+        cells.flat[rows] = list(map(_like, cells.flat[rows], values.tolist(), strict=True))
     else:
         cells = cells.astype(np.result_type(cells, values) if len(rows) else cells.dtype)
         cells.flat[rows] = values

@@ -58,7 +58,7 @@ class Numbers(Target):
     """The decimal mark of values that came as text."""
 
     @classmethod
-    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Numbers":
+    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> Numbers:
         column = read_one_column(y, "y")
         check_one_per_row("y", column, n_rows)
         decimal = decimal_mark(column, X)
@@ -83,7 +83,7 @@ class Numbers(Target):
         notes = tuple(f"{note}{text!r}." for text, _ in unread.most_common(1))
         return cls(values[rows], np.empty(0), rows, n_rows, dtype, decimal, notes=notes)
 
-    def read_batch(self, y: Any, n_rows: int, options: TargetOptions) -> "Numbers":
+    def read_batch(self, y: Any, n_rows: int, options: TargetOptions) -> Numbers:
         return replace(self.read(y, None, n_rows, options), n_fitted_names=0)
 
     def read_answers(self, reviewed: Any) -> tuple[Self, Answers]:

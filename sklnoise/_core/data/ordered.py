@@ -36,7 +36,7 @@ class Ordered(Classes):
     kind = "ordered"
 
     @classmethod
-    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Ordered":
+    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> Ordered:
         plain = _read_grades(y, X, n_rows, options)
         order = options.order or declared_order(y)
         if order is None:

@@ -52,7 +52,7 @@ class Tags(Target):
     """That of the caller's matrix."""
 
     @classmethod
-    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Tags":
+    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> Tags:
         if options.raw and (lists := _lists(y)) is not None:
             return TagLists.of(lists, n_rows, options)
         if options.raw and options.tag_separator:

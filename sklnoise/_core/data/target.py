@@ -81,7 +81,7 @@ class Target(ABC):
 
     @classmethod
     @abstractmethod
-    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> "Target":
+    def read(cls, y: Any, X: Any, n_rows: int, options: TargetOptions) -> Target:
         """Read the caller's y. X may be None, and serves only to tell look-alike labels apart."""
 
     @abstractmethod

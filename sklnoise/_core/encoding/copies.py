@@ -180,4 +180,4 @@ def _n_unexplained(column: Column, codes: np.ndarray) -> int | None:
     if n_levels > most:
         return None
     counts = np.bincount(levels * n_classes + codes, minlength=n_levels * n_classes)
-    return len(codes) - counts.reshape(n_levels, n_classes).max(axis=1).sum()
+    return len(codes) - int(counts.reshape(n_levels, n_classes).max(axis=1).sum())

@@ -59,7 +59,7 @@ class Text:
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         return type(self)(codes, self._levels_at(used), self.categorical)
 
-    def renamed(self, levels: Sequence[str]) -> "Text":
+    def renamed(self, levels: Sequence[str]) -> Text:
         """Return the column with a new name for each level; equal names become one level."""
         merged = Text.of(levels)
         return Text(merged.codes[self.codes], merged.levels, self.categorical)
@@ -82,11 +82,11 @@ class Table:
     columns: list[Column]
     n_rows: int
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         """Return the rows at these positions."""
         return Table(self.names, [column.take(rows) for column in self.columns], len(rows))
 
-    def select(self, positions: Sequence[int]) -> "Table":
+    def select(self, positions: Sequence[int]) -> Table:
         """Return the columns at these positions."""
         names = [self.names[position] for position in positions]
         return Table(names, [self.columns[position] for position in positions], self.n_rows)

@@ -30,7 +30,9 @@ class Discriminants:
         variance = max(float(X.var(axis=0).mean()), 1e-12)
         self.classes_of_fold = [
             _fit(counts, sums, squares, variance)
-            for counts, sums, squares in (map(np.subtract, totals, part) for part in parts)
+            for counts, sums, squares in (
+                map(np.subtract, totals, part, strict=True) for part in parts
+            )
         ]
 
     def score(self, X: np.ndarray, fold: int) -> list[np.ndarray]:

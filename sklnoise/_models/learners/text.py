@@ -43,7 +43,7 @@ class TextRidge:
         return [[text[: self.length] for text in column] for column in texts.T]
 
     def _weigh(self, texts: np.ndarray) -> sparse.csr_array:
-        blocks = map(Vocabulary.weigh, self.vocabularies, self._cut(texts))
+        blocks = map(Vocabulary.weigh, self.vocabularies, self._cut(texts), strict=True)
         return sparse.hstack(list(blocks), format="csr")
 
 

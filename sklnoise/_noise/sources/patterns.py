@@ -32,7 +32,7 @@ def with_a_pattern(votes: Votes, counted: np.ndarray, held_out: np.ndarray) -> n
         return marked
     elsewhere, n_tests = n_sharing(looks, labels) - count, len(marked) * n_classes * (n_classes - 1)
     sets = np.unique(sources * n_classes + looks, return_inverse=True)[1]
-    chances = one_hot(sets, sets.max() + 1).T @ held_out[rows] / np.bincount(sets)[:, None]
+    chances = one_hot(sets, int(sets.max()) + 1).T @ held_out[rows] / np.bincount(sets)[:, None]
     for key, least in (looks, chances[sets, labels]), (labels, 0):
         size = n_sharing(sources, key)
         usual = np.maximum((elsewhere + 1) / (n_sharing(key) - size + 2), least)

@@ -29,7 +29,7 @@ class Rates(NamedTuple):
     posterior: np.ndarray
 
     @classmethod
-    def of(cls, log_likelihood: np.ndarray, prior: np.ndarray) -> "Rates":
+    def of(cls, log_likelihood: np.ndarray, prior: np.ndarray) -> Rates:
         return cls(log_likelihood, shrink(log_likelihood, prior))
 
     @property

@@ -50,8 +50,8 @@ def _prior_votes(heard: np.ndarray, labels: np.ndarray, n_classes: int) -> np.nd
     """
     n_bins = np.clip(len(labels) // _ROWS_A_BIN, 1, _MOST_BINS)
     bins = np.searchsorted(np.sort(heard)[np.arange(1, n_bins) * len(labels) // n_bins], heard)
-    counts = np.bincount(bins * n_classes + labels, minlength=n_bins * n_classes)
-    counts = counts.reshape(n_bins, n_classes)
+    cells = bins * n_classes + labels
+    counts = np.bincount(cells, minlength=n_bins * n_classes).reshape(n_bins, n_classes)
     one_vote = _PRIOR_WEIGHT / np.maximum(counts.sum(axis=1), 1)
     votes = ((counts + 1 / n_classes) * one_vote[:, None]).astype(np.float32).take(bins, axis=0)
     votes[np.arange(len(labels)), labels] -= one_vote[bins]

@@ -32,7 +32,7 @@ class Posteriors(NamedTuple):
     """P(true class) from the features alone."""
 
     @classmethod
-    def empty(cls, n_rows: int, n_classes: int) -> "Posteriors":
+    def empty(cls, n_rows: int, n_classes: int) -> Posteriors:
         shape = n_rows, n_classes
         return cls(np.empty(shape), np.empty(n_rows), np.empty(shape, np.float32))
 

@@ -165,7 +165,7 @@ def score_held_out(
     repeats = prepared.independent_repeats(knowledge, targets, rows, scores.mean(axis=0))
     weights = weights if repeats is None else prepared.weights
     scorer = TagScorer(ensemble, context, features, present, folds, repeats)
-    opinions = np.hstack(list(map(scorer.opinions, blocks, block_scores)))
+    opinions = np.hstack(list(map(scorer.opinions, blocks, block_scores, strict=True)))
     advance()
 
     sample = TagSample(opinions, present[rows], weights[rows], knowledge.verified[rows])

@@ -61,7 +61,7 @@ def maximise_dual(
         previous = gradient
         direction_image = problem.row_gram_times(direction)
         squares = square, direction.T @ image, direction.T @ direction_image
-        rise, length = np.vdot(direction, gradient), np.vdot(direction, direction)
+        rise, length = (float(np.vdot(direction, each)) for each in (gradient, direction))
         step = _best_step(penalties, rise, length, squares, shrinkage)
         blas.daxpy(direction.ravel(), residuals.ravel(), a=step)
         blas.daxpy(direction_image.ravel(), image.ravel(), a=step)

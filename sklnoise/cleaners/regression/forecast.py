@@ -24,11 +24,11 @@ class Forecast(NamedTuple):
     """The chance of a zero whatever the row's centre. Only `quantiles` counts it."""
 
     @classmethod
-    def blind(cls, scale: NormalScale, n_rows: int) -> "Forecast":
+    def blind(cls, scale: NormalScale, n_rows: int) -> Forecast:
         """Return the forecast that knows nothing of the rows."""
         return cls(scale, np.zeros(n_rows), np.ones(n_rows), _LEAST_TAIL)
 
-    def take(self, rows: np.ndarray | slice) -> "Forecast":
+    def take(self, rows: np.ndarray | slice) -> Forecast:
         """Return the forecast of some rows."""
         return self._replace(centre=self.centre[rows], spread=self.spread[rows])
 
@@ -63,7 +63,7 @@ class Terms(NamedTuple):
     centre: np.ndarray
     spread: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Terms":
+    def take(self, rows: np.ndarray) -> Terms:
         return Terms(self.centre[rows], self.spread[rows])
 
 

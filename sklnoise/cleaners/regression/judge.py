@@ -81,7 +81,7 @@ class Style(NamedTuple):
     step: float
 
     @classmethod
-    def of(cls, values: np.ndarray, step: float) -> "Style":
+    def of(cls, values: np.ndarray, step: float) -> Style:
         distinct, counts = np.unique(values, return_counts=True)
         places = usual_place(values, 0.9), usual_place(values, 1)
         return cls(distinct[0], distinct[-1], *places, distinct[counts > len(values) / 100], step)

@@ -60,7 +60,7 @@ class Mixture(NamedTuple):
         """Return the share of true values that are zero whatever their forecast."""
         return float(self.rates[ZERO] / self.rates[[TRUE, ZERO]].sum())
 
-    def told(self, chances: np.ndarray, wrong: np.ndarray) -> "Mixture":
+    def told(self, chances: np.ndarray, wrong: np.ndarray) -> Mixture:
         """Return the mixture once these rows have been checked, and found wrong or not."""
         posterior, guilt = _posterior(chances, self.rates), self.guilt
         for _ in range(_ITERATIONS):
@@ -71,7 +71,7 @@ class Mixture(NamedTuple):
             guilt[:SWAPPED] = 0
         return self._replace(guilt=guilt)
 
-    def adapted(self, chances: np.ndarray, forecast: Forecast) -> "Mixture":
+    def adapted(self, chances: np.ndarray, forecast: Forecast) -> Mixture:
         """Return the mixture for a new batch, which may be noisier but is never taken as cleaner.
 
         A batch in which most values stray has drifted, and is not mostly wrong.

@@ -30,7 +30,7 @@ class ComparedRows:
     """The per-row fit parameters that the caller gave."""
 
     @classmethod
-    def read(cls, X: Any, y: Any, kinds: tuple[str, ...], **facts: Any) -> "ComparedRows":
+    def read(cls, X: Any, y: Any, kinds: tuple[str, ...], **facts: Any) -> ComparedRows:
         with checking_input():
             check_consistent_length(X, y)
         facts = {name: value for name, value in facts.items() if value is not None}
@@ -56,7 +56,7 @@ class ComparedRows:
     def __len__(self) -> int:
         return len(self.strata)
 
-    def take(self, rows: np.ndarray) -> "ComparedRows":
+    def take(self, rows: np.ndarray) -> ComparedRows:
         X, y, corrected = (take_rows(each, rows) for each in (self.X, self.y, self.corrected))
         facts = {name: take_rows(value, rows) for name, value in self.facts.items()}
         right = None if self.right is None else self.right[rows]
