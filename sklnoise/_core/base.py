@@ -1,7 +1,6 @@
 """The contract that every cleaner keeps."""
 
 from abc import ABCMeta, abstractmethod
-from copy import copy
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
@@ -16,7 +15,6 @@ from sklnoise._core.data import Features, LabelledTable, Result, Target, read_fe
 from sklnoise._core.data.reading import read_labelled
 from sklnoise._core.errors import InputError
 from sklnoise._core.reasons import Explainer, Explanation
-from sklnoise._core.seeding import draw_seed
 from sklnoise._core.validation import check_choice, check_number
 
 _PUBLISHED = {
@@ -95,8 +93,7 @@ class BaseCleaner(BaseEstimator, metaclass=ABCMeta):
         Returns
         -------
         positions : ndarray of int
-            Best first, and the same for the same `random_state`. Pass what you find to `fit` as
-            `reviewed`.
+            Best first, and the same for the same fit. Pass what you find to `fit` as `reviewed`.
         """
         rows = self._ask(n)
         return self.target_.rows[rows]
@@ -170,9 +167,9 @@ class BaseCleaner(BaseEstimator, metaclass=ABCMeta):
 
     def _ask(self, n: int) -> np.ndarray:
         check_number("n", n, 0, integer=True)
-        doubt, seed = self._doubt(), getattr(self, "random_state", 0)
+        doubt = self._doubt()
         is_open = np.logical_not(self._rows_.settled().known.reshape(len(doubt), -1).all(axis=1))
-        return review_order(doubt, is_open, draw_seed(copy(seed)))[:n]
+        return review_order(doubt, is_open, self.target_.rows)[:n]
 
     def _check_parameters(self) -> None:
         check_choice("action", self.action, self._actions)

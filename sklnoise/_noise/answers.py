@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
+from sklnoise._core.asking import were_asked
 from sklnoise._core.data import Answers, Result, Target
 from sklnoise._core.threads import map_threads, row_blocks
 from sklnoise._core.wording import plural
 from sklnoise._noise.correction import Correction, Design, fit_correction
+from sklnoise._noise.omissions import fit_with_omissions, ranks_among
 
 _BLOCK_CELLS = 400_000
 _SAMPLE_ROWS = 3000
@@ -83,11 +85,14 @@ def learn_from_answers(
     design = _design(result, target, coordinates, rows, pairs)
     sample = np.random.default_rng(0).permutation(len(known))[:_SAMPLE_ROWS]
     table = _design(result, target, coordinates, sample, pairs)
-    asked, others = (result.score[movable & each] for each in (answers.known, ~answers.known))
-    skips_none = asked.min(initial=1) >= others.max(initial=0)  # straight down the ranking
     told = (known & _as_columns(movable))[rows]
-    correction = fit_correction(design, true, told, None if skips_none else table)
-    lesson = Lesson(correction, pairs, _reach(result.score[movable], answers.known[movable]))
+    before, asked = result.score[movable], answers.known[movable]
+    if before[asked].min(initial=1) >= before[~asked].max(initial=0):  # straight down the ranking
+        correction = fit_correction(design, true, told)
+    else:
+        ours = were_asked(target.rows[rows])
+        correction = fit_with_omissions(design, true, told, table, were_asked=ours)
+    lesson = Lesson(correction, pairs, _reach(before, asked))
 
     revised = lesson.apply(result, target, coordinates, movable, n_jobs)
     assert revised.proba is not None
@@ -162,8 +167,7 @@ def _reach(score: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray
     ranked = np.sort(score[:: len(score) // 20_000 + 1])
     depths = np.geomspace(1, 1 / len(ranked), 30)
     knots = ranked[np.round((1 - depths) * len(ranked)).astype(int)]
-    below = (np.searchsorted(ranked, score[known], side) for side in ("left", "right"))
-    asked = 1 - sum(below) / (2 * len(ranked))
+    asked = 1 - ranks_among(ranked, score[known])
     support = (np.minimum(asked / depths[:, None], 1) ** _FADING).sum(axis=1)
     return knots, support / (support + _HALF_REACH)
 

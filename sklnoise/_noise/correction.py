@@ -26,11 +26,6 @@ _BIAS, _PAIR, _GIVEN_SLOPE = 0.5, 0.7, 0.3
 # All of them are multiplied by one of these, as the answers bear out.
 _SCALES, _LOG_PRIORS = (0.25, 1.0, 2.5), (0.0, 0.0, -1.0)
 
-_OMISSIONS = (0.0, -1.0, -2.0, -4.0, -10.0)
-"""Logs of how much less often a right label may be written down than a wrong one."""
-_MOST_WRONG, _CONFIRMATIONS = 0.5, 4
-"""The highest credible share of errors, and how many confirmed labels it takes to believe it."""
-
 
 @dataclass(frozen=True)
 class Design:
@@ -75,10 +70,10 @@ class Design:
         """Return the design for rows that are recorded less often if their label is right."""
         return replace(self, offset=self.offset + self.given * np.float32(log_share / _GIVEN_SLOPE))
 
-    def chance_of_given(self, proba: np.ndarray) -> np.ndarray:
-        """Return that of each row's label as one column, or that of each cell's for tags."""
+    def wrong(self, proba: np.ndarray) -> np.ndarray:
+        """Return the chance that each row's label is wrong as one column, or each cell for tags."""
         is_given = self.given > 0
-        return np.vecdot(proba, is_given)[:, None] if self.exclusive else abs(~is_given - proba)
+        return np.vecdot(proba, ~is_given)[:, None] if self.exclusive else abs(is_given - proba)
 
     def apply(self, weights: np.ndarray) -> np.ndarray:
         """Return the change in the logits."""
@@ -128,27 +123,11 @@ class Correction(NamedTuple):
         return float(gradient @ cg(operator, gradient, rtol=0.01, maxiter=30)[0])
 
 
-def fit_correction(
-    answered: Design, true: np.ndarray, known: np.ndarray, table: Design | None
-) -> Correction:
-    """Fit the weights, allowing for people who write down mainly the labels that they find wrong.
+def fit_correction(answered: Design, true: np.ndarray, known: np.ndarray) -> Correction:
+    """Average the most probable weights at each scale by the evidence for that scale.
 
-    Such answers would suggest that nearly all labels are wrong. So right ones are presumed to have
-    been omitted until the share of errors in `table`, a sample of all rows, is credible. It is
-    None if none can have been omitted.
     `true` is 0/1. `known` has one column for classes, and one for each tag.
     """
-    n_confirmed = (answered.chance_of_given(true) * known).sum()
-    credible = _MOST_WRONG * min(n_confirmed / _CONFIRMATIONS, 1)
-    for log_share in _OMISSIONS:
-        fit = _fit_scales(answered.omitting(log_share), true, known)
-        if table is None or 1 - table.chance_of_given(table.proba(fit.weights)).mean() < credible:
-            break
-    return fit._replace(is_complete=not log_share)
-
-
-def _fit_scales(answered: Design, true: np.ndarray, known: np.ndarray) -> Correction:
-    """Average the most probable weights at each scale by the evidence for that scale."""
     chance = 1 / true.shape[1] if answered.exclusive else 0.5
 
     def loss(weights: np.ndarray, scale: float) -> tuple[float, np.ndarray]:

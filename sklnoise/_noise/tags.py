@@ -19,6 +19,7 @@ from sklnoise._noise.fitting import fit_noise_model
 from sklnoise._noise.model import NoiseModel, infer, open_shares
 from sklnoise._noise.survey import MIN_SKILL, Survey, survey
 from sklnoise._noise.transitions import ROWS_PRESUMED_GENUINE
+from sklnoise._noise.verified import are_handpicked
 
 _MAX_CELLS_A_SIDE = 6000
 _BLOCK_CELLS = 50_000
@@ -99,6 +100,9 @@ def fit_tag_noise(
     cells = pool_cells(rows)[0]
     values = (0, 1) if doubted[0].any() else (1,)
     surveys = {value: survey_cells(rows, cells, value) for value in values}
+    if any(are_handpicked(cells, each.anchors) for each in surveys.values()):
+        ordinary = rows._replace(verified=np.zeros_like(rows.verified))
+        return fit_tag_noise(ordinary, tag_counts, n_rows, doubted, stated)
 
     def fit(value: int, stated: float | None) -> NoiseModel:
         return infer(surveys[value], cells, constants.TABLES["tags"], stated)

@@ -12,6 +12,7 @@ _SIGNIFICANCE = 1e-3
 _UNREPRESENTATIVE = 0.1  # verified rows are seldom quite a random sample
 _HARMLESS_GAP = 0.25
 """Between the shares that are verified of two kinds of row."""
+_MOST_WRONG = 0.5
 
 
 class Contrast(NamedTuple):
@@ -43,10 +44,13 @@ def contrast_verified(sample: Sample, anchors: Anchors) -> Contrast:
 
 
 def are_handpicked(sample: Sample, anchors: Anchors) -> bool:
-    """Tell whether the verified rows differ from the others in how the models see them.
+    """Tell whether the verified rows differ from the others in more than their noise.
 
-    If they are one class, or the plain rows, what is left over looks noisy however right it is.
+    If they are one class, the plain rows or those that some model agreed with, what is left over
+    looks noisy however right it is.
     """
+    if sample.verified.all() or not sample.verified.any():
+        return False
     is_plain = anchors.margin > np.median(anchors.margin)
     for kinds in anchors.predicted, is_plain:
         cells = 2 * np.unique(kinds, return_inverse=True)[1] + sample.verified
@@ -54,7 +58,20 @@ def are_handpicked(sample: Sample, anchors: Anchors) -> bool:
         is_shown = chdtrc(max(len(table) - 1, 1), 2 * _dependence(table)) < _SIGNIFICANCE
         if is_shown and np.ptp(table[:, 1] / table.sum(axis=1)) > _HARMLESS_GAP:
             return True
-    return False
+    return _picked_for_agreeing(sample, anchors)
+
+
+def _picked_for_agreeing(sample: Sample, anchors: Anchors) -> bool:
+    """Tell whether the other rows' excess of contradictions is more than noise would explain.
+
+    Noise adds at least as many to a class's sure half as to its doubtful one, and spares most rows.
+    """
+    could_err = np.bincount(anchors.predicted, anchors.weights)[anchors.predicted] > 0
+    cells = 4 * (anchors.depth < 0.5) + 2 * sample.verified + anchors.contradicted
+    table = np.bincount(cells, sample.weights * could_err, 8).reshape(2, 2, 2) + 0.5
+    others, verified = (table[..., 1] / table.sum(axis=2)).T
+    doubtful, sure = others - verified
+    return bool(doubtful > sure or sure > _MOST_WRONG)
 
 
 def before_review(sample: Sample, anchors: Anchors, proba: np.ndarray) -> Sample | None:

@@ -136,6 +136,29 @@ def test_a_list_of_corrections_does_not_condemn_the_other_labels(n_wrong, n_righ
     assert "list of corrections" in cleaner.diagnosis_
 
 
+@pytest.mark.parametrize(("n_wrong", "n_right"), [(20, 8), (60, 20)])
+def test_a_few_confirmations_do_not_make_a_list_of_corrections_a_sample(n_wrong, n_right):
+    left = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(1500, 4))
+        true = (2 * X[:, 0] > rng.logistic(size=1500)).astype(int)
+        y = true ^ (rng.random(1500) < 0.08)
+        rows = np.r_[np.flatnonzero(y != true)[:n_wrong], np.flatnonzero(y == true)[:n_right]]
+        cleaner = LabelCleaner().fit(X, y, reviewed=answers_at(rows, true))
+        left.append([(labels != true).sum() for labels in (cleaner.labels_, y)])
+    after, given = np.sum(left, axis=0)
+    assert after < given
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_cleaners_own_questions_are_a_complete_record_however_many_are_wrong(seed):
+    X, y, true = ruled(seed)
+    cleaner = LabelCleaner(random_state=seed)
+    review(cleaner, X, y, true, rounds=3)
+    assert "list of corrections" not in cleaner.diagnosis_
+
+
 def test_top_suspects_that_are_all_wrong_are_a_complete_record():
     X, y, true = scattered(0)
     rows = np.argsort(-LabelCleaner().fit(X, y).noise_score_)[:10]

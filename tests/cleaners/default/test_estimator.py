@@ -240,6 +240,18 @@ def test_verified_rows_never_change():
     assert not cleaner.noise_score_[verified].any()
 
 
+@pytest.mark.parametrize("shape", [(2000,), (2000, 3)], ids=["classes", "tags"])
+@pytest.mark.parametrize("share", [0.1, 1])
+def test_rows_verified_for_agreeing_with_a_model_do_not_make_the_rest_look_noisy(shape, share):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 5))
+    logits = 2.5 * X[:, : np.prod(shape[1:], dtype=int)].reshape(shape)
+    y = rng.random(shape) < expit(logits)
+    agrees = (y == (logits > 0)).reshape(2000, -1).all(axis=1)
+    verified = agrees & (rng.random(2000) < share)
+    assert not LabelCleaner().fit(X, y, verified=verified).noise_mask_.any()
+
+
 @pytest.mark.parametrize("chosen", ["one class", "the plain rows"])
 def test_handpicked_verified_rows_do_not_make_the_rest_look_noisy(chosen):
     rng = np.random.default_rng(0)
