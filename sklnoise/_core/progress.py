@@ -32,6 +32,7 @@ class ProgressMixin(CallbackSupportMixin):
 
     def get_metadata_routing(self) -> Any:
         """Return the estimator's own requests. It passes no metadata on to its callbacks."""
+        # From scikit-learn 1.10 the mixin's method would hide the one in `BaseCleaner`.
         return super(CallbackSupportMixin, self).get_metadata_routing()
 
     @contextmanager

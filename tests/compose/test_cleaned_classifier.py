@@ -76,8 +76,7 @@ def test_parts_of_the_wrong_kind_are_refused(cleaner, estimator, message):
         CleanedClassifier(cleaner, estimator).fit(X, GIVEN)
 
 
-@pytest.mark.filterwarnings("ignore:The estimator Oracle does not support callbacks")
-@pytest.mark.filterwarnings("ignore:.*not be propagated to Oracle")
+@pytest.mark.filterwarnings("ignore:.*Oracle (because the latter )?does not support callbacks")
 def test_callbacks_reach_the_classifier():
     log = TaskLog()
     CleanedClassifier(Oracle(), LogisticRegression()).set_callbacks(log).fit(X, GIVEN)

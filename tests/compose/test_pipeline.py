@@ -177,8 +177,7 @@ def test_verbose_names_every_step(capsys):
     assert lines == [f"[Pipeline] (step {i} of 4) Processing {n}" for i, n in enumerate(names, 1)]
 
 
-@pytest.mark.filterwarnings("ignore:The estimator Oracle does not support callbacks")
-@pytest.mark.filterwarnings("ignore:.*not be propagated to Oracle")
+@pytest.mark.filterwarnings("ignore:.*Oracle (because the latter )?does not support callbacks")
 def test_callbacks_reach_the_steps_on_both_sides():
     log = TaskLog()
     pipe = make_pipeline(StandardScaler(), Oracle(), LogisticRegression()).set_callbacks(log)
